@@ -1,0 +1,3 @@
+from alignlib.cli import main
+
+raise SystemExit(main())

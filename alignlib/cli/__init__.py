@@ -1,0 +1,54 @@
+"""The ``alignlib`` command.
+
+Each command is a module with ``add_arguments`` and ``run``. Its docstring is its help, and it
+imports the algorithms inside ``run`` so that ``--help`` is instant.
+"""
+
+import argparse
+import os
+import pkgutil
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from alignlib import __version__
+
+
+def build_parser() -> argparse.ArgumentParser:
+    """The parser for all commands."""
+    parser = argparse.ArgumentParser(
+        prog="alignlib", description="Word alignment, phrase tables, translation and tuning."
+    )
+    parser.add_argument("--version", action="version", version=f"alignlib {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for found in pkgutil.iter_modules(__path__):
+        if found.name.startswith("_"):
+            continue
+        module = import_module(f"{__name__}.{found.name}")
+        about = module.__doc__ or ""
+        command = commands.add_parser(found.name, help=about.partition("\n")[0], description=about)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and turn bad input into a one-line message."""
+    arguments = build_parser().parse_args(argv)
+    try:
+        arguments.run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as head, has left. Keep the flush at exit from failing too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (ValueError, OSError) as error:
+        print(f"alignlib: error: {error}", file=sys.stderr)
+        return 1
+    except MemoryError:
+        print("alignlib: error: not enough memory for this input", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("alignlib: interrupted", file=sys.stderr)
+        return 130
+    return 0

@@ -1,0 +1,48 @@
+"""Word links for a whole corpus, as flat arrays."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, overload
+
+import numpy as np
+
+from alignlib.corpus.text import offsets_of, take_rows
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Links:
+    """The (source position, target position) links of each sentence pair, counted from 0.
+
+    ``links[s]`` is a sorted list of pairs. A slice or an index array gives `Links`.
+    """
+
+    pairs: np.ndarray  # int32, shape (links, 2), sorted within each sentence
+    offsets: np.ndarray  # int64
+
+    @classmethod
+    def from_lists(cls, sentences: Iterable[Iterable[tuple[int, int]]]) -> "Links":
+        """Build from one collection of (i, j) pairs for each sentence pair."""
+        rows = [sorted(set(links)) for links in sentences]
+        pairs = np.array([link for row in rows for link in row], np.int32).reshape(-1, 2)
+        return cls(pairs, offsets_of([len(row) for row in rows]))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @overload
+    def __getitem__(self, rows: int) -> list[tuple[int, int]]: ...
+    @overload
+    def __getitem__(self, rows: slice | list[int] | np.ndarray) -> "Links": ...
+    def __getitem__(self, rows: Any) -> Any:
+        if isinstance(rows, int | np.integer):
+            row = range(len(self))[rows]
+            pairs = self.pairs[self.offsets[row] : self.offsets[row + 1]]
+            return [(i, j) for i, j in pairs.tolist()]
+        positions, offsets = take_rows(self.offsets, rows)
+        return Links(self.pairs[positions], offsets)
+
+    def __iter__(self) -> Iterator[list[tuple[int, int]]]:
+        return (self[row] for row in range(len(self)))
+
+    def __repr__(self) -> str:
+        return f"<Links: {len(self):,} sentence pairs, {len(self.pairs):,} links>"
