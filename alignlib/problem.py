@@ -1,0 +1,245 @@
+"""From a corpus and one sentence to a small regression problem, and its coefficients."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy import sparse
+
+import alignlib
+from alignlib import _checks
+from alignlib.corpus.text import ParallelText, Sentence, tokens_of
+from alignlib.features import Spectrum
+from alignlib.selection import Index, Selection
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SELECTIONS = ("sentence", "dynamic", "printed", "length", "matching", "decay")
+SOLVERS = ("ridge", "lasso", "lasso_qp", "stagewise")
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """One language's half of a `Problem`."""
+
+    spectrum: Spectrum
+    features: np.ndarray  # the spectrum's feature for each column, ascending
+    matrix: sparse.csc_array  # instances by columns
+    tokens: list[str]  # the sentence to translate, or its known translation
+
+    @classmethod
+    def of(
+        cls, spectrum: Spectrum, rows: sparse.csr_array, tokens: list[str], least: int
+    ) -> "Side":
+        """Keep the columns of ``rows`` whose n-gram occurs in them ``least`` times or more."""
+        features, columns = np.unique(rows.indices, return_inverse=True)
+        shape = (rows.shape[0], len(features))
+        matrix = sparse.csr_array((rows.data, columns, rows.indptr), shape=shape).tocsc()
+        if least > 1:
+            keep = (matrix.sum(axis=0) / spectrum.weights[features]).round() >= least
+            features, matrix = features[keep], matrix[:, keep]
+        return cls(spectrum, features, matrix, tokens)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The n-gram of each column."""
+        return self.spectrum.names(self.features)
+
+    @cached_property
+    def phi(self) -> np.ndarray:
+        """The feature vector of ``tokens``, over these columns."""
+        found = self.spectrum.locate([self.tokens])
+        found = found[np.isin(found, self.features, kind="sort")]
+        columns = np.searchsorted(self.features, found)
+        return np.bincount(columns, self.spectrum.weights[found], len(self.features))
+
+    @cached_property
+    def present(self) -> np.ndarray:
+        """The columns whose n-gram is in ``tokens``."""
+        return np.flatnonzero(self.phi)
+
+    @cached_property
+    def ties(self) -> tuple[sparse.csc_array, np.ndarray]:
+        """The distinct columns, and which of them each column is."""
+        return _distinct_columns(self.matrix)
+
+
+@dataclass(frozen=True, eq=False)
+class Coefficients:
+    """H with each set of identical rows or columns stored once. ``toarray`` gives all of it."""
+
+    core: Any
+    rows: np.ndarray  # the row of core for each target feature
+    columns: np.ndarray  # the column of core for each source feature
+
+    @classmethod
+    def of(cls, H: Any) -> "Coefficients":
+        """Wrap a plain matrix, dense or sparse."""
+        if isinstance(H, Coefficients):
+            return H
+        core = sparse.csr_array(H) if sparse.issparse(H) else np.asarray(H, float)
+        return cls(core, np.arange(core.shape[0]), np.arange(core.shape[1]))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """(N_Y, N_X)."""
+        return len(self.rows), len(self.columns)
+
+    def toarray(self, columns: Any = slice(None)) -> np.ndarray:
+        """H, or some of its columns, as a dense array."""
+        chosen = self.core[:, self.columns[columns]]
+        return (chosen.toarray() if sparse.issparse(chosen) else chosen)[self.rows]
+
+    def positive_row_sums(self) -> np.ndarray:
+        """The sum of the positive entries in each row of H."""
+        positive = self.core.maximum(0) if sparse.issparse(self.core) else self.core.clip(0)
+        return (positive @ np.bincount(self.columns, minlength=self.core.shape[1]))[self.rows]
+
+    def symmetrized(self, reverse: "Coefficients") -> "Coefficients":
+        """`alignlib.regression.symmetrize` with the solution of the reverse problem."""
+        from alignlib.regression import symmetrize
+
+        return replace(self, core=symmetrize(self.core, reverse.core))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Problem:
+    """The regression problem for one sentence: predict ``Y`` from ``X``."""
+
+    source: Side
+    target: Side
+    selection: Selection
+
+    @property
+    def X(self) -> sparse.csc_array:
+        """Source features of the selected instances, m by N_X."""
+        return self.source.matrix
+
+    @property
+    def Y(self) -> sparse.csc_array:
+        """Target features of the selected instances, m by N_Y."""
+        return self.target.matrix
+
+    def __repr__(self) -> str:
+        return f"<Problem: m = {self.X.shape[0]}, N_X = {self.X.shape[1]}, N_Y = {self.Y.shape[1]}>"
+
+    def reverse(self) -> "Problem":
+        """The problem of predicting ``X`` from ``Y``."""
+        return Problem(self.target, self.source, self.selection)
+
+    def solve(self, solver: str, strength: float, **options: Any) -> Coefficients:
+        """The H of ``alignlib.<solver>(X, Y, strength)``, where strength is λ or ε.
+
+        Most features repeat another's column, so only the distinct ones are solved and stored.
+        """
+        regress = getattr(alignlib, _checks.choice("solver", solver, SOLVERS))
+        (X, columns), (Y, rows) = self.source.ties, self.target.ties
+        if 0 in X.shape + Y.shape:
+            return Coefficients(np.zeros((Y.shape[1], X.shape[1])), rows, columns)
+        copies = np.bincount(columns).astype(float)
+        if solver == "ridge":  # Sharing a coefficient among c copies divides its L2 penalty by c.
+            root = np.sqrt(copies)
+            core = regress(X @ sparse.diags_array(root), Y, strength, **options) / root
+        else:
+            core = regress(X, Y, strength, **options)
+            core.data /= copies[core.indices]
+        return Coefficients(core, rows, columns)
+
+    def translations(self, H: Any, top: int = 3) -> "pd.DataFrame":
+        """For each feature of the sentence, the targets with the largest positive coefficients."""
+        import pandas as pd
+
+        top = _checks.integer("top", top)
+        present = self.source.present
+        rows = []
+        for column, weights in zip(present, Coefficients.of(H).toarray(present).T, strict=True):
+            best = np.argsort(-weights.round(9), kind="stable")[:top]
+            best = best[weights[best] > 0]
+            (source,) = self.source.spectrum.names([self.source.features[column]])
+            targets = self.target.spectrum.names(self.target.features[best])
+            rows += [(source, *found) for found in zip(targets, weights[best], strict=True)]
+        return pd.DataFrame(rows, columns=["source", "target", "coefficient"])
+
+
+class TrainingSet:
+    """A corpus with its features and index, ready to pose a `Problem` for any sentence.
+
+    ``order``, ``weight`` and ``min_count`` are those of `alignlib.features.Spectrum.fit`.
+    """
+
+    def __init__(
+        self, pairs: ParallelText, order: int = 3, weight: float = 1.0, min_count: int = 3
+    ) -> None:
+        self.pairs = pairs
+        self.source = Spectrum.fit(pairs.source, order, weight, min_count)
+        self.target = Spectrum.fit(pairs.target, order, weight, min_count)
+        self.index = Index(self.source)
+        self._settings = (order, weight, min_count)
+
+    @property
+    def fingerprint(self) -> str:
+        """A digest of the text and settings, for cache keys."""
+        return f"{self.pairs.source.fingerprint} {self.pairs.target.fingerprint} {self._settings}"
+
+    def select(self, sentence: Sentence, selection: str = "dynamic", n: int = 4) -> Selection:
+        """Choose instances by one of the methods of `alignlib.selection.Index`.
+
+        ``"sentence"`` is selection (i); ``"dynamic"``, ``"printed"`` and ``"length"`` are the rules
+        of selection (ii); ``"matching"`` is selection (iii); ``"decay"`` is feature decay.
+        """
+        match _checks.choice("selection", selection, SELECTIONS):
+            case "sentence":
+                return self.index.per_sentence(sentence, n)
+            case "matching":
+                return self.index.matching_parts(sentence, n)
+            case "decay":
+                return self.index.feature_decay(sentence, n)
+            case rule:
+                return self.index.per_feature(sentence, n, rule)
+
+    def problem(
+        self,
+        sentence: Sentence,
+        translation: Sentence = (),
+        selection: str | Selection = "dynamic",
+        n: int = 4,
+        *,
+        margin: int | None = None,
+        min_selected: int = 1,
+    ) -> Problem:
+        """The regression problem for a sentence.
+
+        Parameters
+        ----------
+        sentence
+            Tokenised and cased as the corpus is.
+        translation
+            Its known translation, which only the metrics look at.
+        selection, n
+            As for `select`, or a ready `Selection`.
+        margin
+            Cut targets too, as in `Selection.instances`.
+        min_selected
+            Drop features that occur fewer times than this in the selected instances.
+        """
+        least = _checks.integer("min_selected", min_selected)
+        if not isinstance(selection, Selection):
+            selection = self.select(sentence, selection, n)
+        if selection.spans is None:
+            X, Y = self.source.matrix[selection.rows], self.target.matrix[selection.rows]
+        else:
+            parts = selection.instances(self.pairs, margin)
+            X, Y = self.source.transform(parts.source), self.target.transform(parts.target)
+        return Problem(
+            Side.of(self.source, X, tokens_of(sentence), least),
+            Side.of(self.target, Y, tokens_of(translation), least),
+            selection,
+        )
+
+
+def _distinct_columns(matrix: sparse.csc_array) -> tuple[sparse.csc_array, np.ndarray]:
+    probe = np.random.default_rng(0).random(matrix.shape[0])
+    _, first, which = np.unique(probe @ matrix, return_index=True, return_inverse=True)
+    return matrix[:, first], which
