@@ -1,0 +1,100 @@
+"""The Sphinx extension that builds the book: it runs the chapters and adds the sliders' script."""
+
+import os
+import shutil
+import threading
+import time
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from jupyter_cache import get_cache
+from jupyter_cache.base import CacheBundleIn
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
+from sphinx.errors import ExtensionError
+from sphinx.util import logging
+
+from alignlib._cache import digest_files, fingerprint, library_fingerprint
+from alignlib.corpus import data_folder, load_corpus, load_translation_corpus
+
+_HERE = Path(__file__).parent
+_ASSETS = ("explorer.js", "alignlib.css")
+_log = logging.getLogger(__name__)
+
+
+def inputs_fingerprint(book: Path) -> str:
+    """A digest of all that a chapter's results depend on, apart from its own cells."""
+    files = [*_HERE.parent.rglob("*.py"), *book.glob("book/*/*.csv"), *book.glob("book/**/*.py")]
+    files += [path for path in data_folder().glob("gold/*/*") if path.is_file()]
+    corpora = [load_corpus().fingerprint, load_translation_corpus().fingerprint]
+    return fingerprint([library_fingerprint(), digest_files(files), corpora])[:16]
+
+
+def _configure(app: Any, config: Any) -> None:
+    os.environ["ALIGNLIB_BUILD"] = "1"
+    # myst-nb keys its cache on cell sources alone, so each state of the inputs gets its own
+    # folder. Sphinx reads every page again when this setting changes.
+    caches = Path(app.outdir).parent / "executed"
+    current = caches / inputs_fingerprint(Path(app.srcdir))
+    for outdated in set(caches.glob("*")) - {current}:
+        shutil.rmtree(outdated)
+    config.nb_execution_cache_path = config.alignlib_inputs = str(current)
+    config.html_static_path += [str(_HERE / name) for name in _ASSETS]
+
+
+def _execute_parts(app: Any, env: Any, names: list[str]) -> None:
+    """Fill myst-nb's cache. Parts run side by side; their chapters share results, so take turns."""
+    cache, lock = get_cache(app.config.nb_execution_cache_path), threading.Lock()
+    failures: list[str] = []
+    parts = defaultdict(list)
+    for path in (Path(env.doc2path(name)) for name in sorted(names)):
+        if path.suffix == ".ipynb":
+            try:
+                cache.match_cache_notebook(nbformat.read(path, 4))
+            except KeyError:
+                parts[path.parent].append(path)
+
+    def execute(paths: list[Path]) -> None:
+        for path in paths:
+            if failures:
+                return
+            notebook, started = nbformat.read(path, 4), time.perf_counter()
+            client = NotebookClient(notebook, resources={"metadata": {"path": path.parent}})
+            try:
+                client.execute(extra_arguments=["--IPKernelApp.log_level=ERROR"])
+            except CellExecutionError as error:
+                failures.append(f"{path} failed:\n{error}")
+                return
+            with lock:
+                bundle = CacheBundleIn(notebook, str(path))
+                cache.cache_notebook_bundle(bundle, check_validity=False, overwrite=True)
+                _log.info("ran %s in %.0f s", path.name, time.perf_counter() - started)
+
+    with ThreadPoolExecutor() as pool:
+        try:
+            list(pool.map(execute, parts.values()))
+        except KeyboardInterrupt:
+            failures.append("interrupted")
+            raise
+    if failures:
+        raise ExtensionError(failures[0])
+
+
+def _drop_thebe(app: Any, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
+    """The theme loads Thebe even when it is off, and Thebe then logs an error."""
+    scripts = context.get("script_files", [])
+    scripts[:] = [s for s in scripts if "thebe" not in f"{s.filename}{s.attributes}".lower()]
+
+
+def setup(app: Any) -> dict[str, Any]:
+    """Register the extension."""
+    app.add_config_value("alignlib_inputs", "", "env")
+    app.connect("config-inited", _configure)
+    app.connect("env-before-read-docs", _execute_parts)
+    app.connect("html-page-context", _drop_thebe, priority=900)
+    app.add_js_file(_ASSETS[0])
+    app.add_css_file(_ASSETS[1])
+    return {"parallel_read_safe": True, "parallel_write_safe": True}
