@@ -1,7 +1,9 @@
 """Word links for a whole corpus, as flat arrays."""
 
+import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, overload
 
 import numpy as np
@@ -25,6 +27,32 @@ class Links:
         rows = [sorted(set(links)) for links in sentences]
         pairs = np.array([link for row in rows for link in row], np.int32).reshape(-1, 2)
         return cls(pairs, offsets_of([len(row) for row in rows]))
+
+    @classmethod
+    def from_arrays(cls, rows: np.ndarray, pairs: np.ndarray, count: int) -> "Links":
+        """Build from each link's sentence number and (i, j), in any order, for ``count`` pairs."""
+        width = int(pairs.max(initial=0)) + 1
+        keys = np.ravel_multi_index((rows, pairs[:, 0], pairs[:, 1]), (count + 1, width, width))
+        keys.sort()
+        keys = keys[np.diff(keys, prepend=-1) > 0]
+        ordered = np.empty((len(keys), 2), np.int32)
+        ordered[:, 0] = keys // width % width
+        ordered[:, 1] = keys % width
+        return cls(ordered, np.searchsorted(keys, np.arange(count + 1) * width**2))
+
+    @property
+    def rows(self) -> np.ndarray:
+        """The sentence pair of each link."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.offsets))
+
+    def swapped(self) -> "Links":
+        """The same links with source and target exchanged."""
+        return Links.from_arrays(self.rows, self.pairs[:, ::-1], len(self))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of the contents, for cache keys."""
+        return hashlib.sha256(self.pairs.tobytes() + self.offsets.tobytes()).hexdigest()
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

@@ -3,9 +3,9 @@
 import hashlib
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count
 from typing import Any, overload
 
@@ -13,12 +13,12 @@ import numpy as np
 
 Sentence = str | Sequence[str]
 
+_composed = partial(unicodedata.normalize, "NFC")
+
 
 def tokens_of(sentence: Sentence) -> list[str]:
     """The token rule: split at any run of Unicode white space, and compose accents (NFC)."""
-    if isinstance(sentence, str):
-        return unicodedata.normalize("NFC", sentence).split()
-    return [unicodedata.normalize("NFC", token) for token in sentence]
+    return list(map(_composed, sentence.split() if isinstance(sentence, str) else sentence))
 
 
 def offsets_of(lengths: Any) -> np.ndarray:
@@ -52,13 +52,28 @@ class Text:
             return sentences
         if isinstance(sentences, str):
             raise ValueError("sentences must be a list of sentences, not one string")
-        index: dict[str, int] = defaultdict(count().__next__)
-        ids: list[int] = []
-        ends = [0]
+        encoder = Encoder()
         for sentence in sentences:
-            ids.extend(map(index.__getitem__, tokens_of(sentence)))
-            ends.append(len(ids))
-        return cls(list(index), np.array(ids, np.int32), np.array(ends, np.int64))
+            encoder.add(sentence)
+        return encoder.text()
+
+    def respelled(self, respell: Callable[[str], str]) -> "Text":
+        """The same tokens with each word rewritten. Words that come out alike become one."""
+        index: dict[str, int] = {}
+        merged = [index.setdefault(respell(word), len(index)) for word in self.words]
+        ids = self.ids if len(index) == len(merged) else np.array(merged, np.int32)[self.ids]
+        return Text(list(index), ids, self.offsets)
+
+    def lowercased(self) -> "Text":
+        """The same tokens in lower case."""
+        return self.respelled(lambda word: _composed(word.lower()))
+
+    def compacted(self) -> "Text":
+        """The same sentences, with only the words that they use, in order of first use."""
+        used, first, ids = np.unique(self.ids, return_index=True, return_inverse=True)
+        order = np.argsort(first)
+        words = [self.words[i] for i in used[order].tolist()]
+        return Text(words, np.argsort(order).astype(np.int32)[ids], self.offsets)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -91,6 +106,15 @@ class Text:
         """The id of each word."""
         return {word: i for i, word in enumerate(self.words)}
 
+    def ids_in(self, other: "Text") -> np.ndarray:
+        """This text's tokens as indices into another text's words, with -1 for unknown ones."""
+        if self.words is other.words:
+            return self.ids
+        used = np.flatnonzero(np.bincount(self.ids))
+        known = np.empty(len(self.words), np.int32)
+        known[used] = [other.word_ids.get(self.words[i], -1) for i in used.tolist()]
+        return known[self.ids]
+
     @cached_property
     def fingerprint(self) -> str:
         """A digest of the contents, for cache keys."""
@@ -98,6 +122,34 @@ class Text:
         digest.update(self.ids.tobytes())
         digest.update(self.offsets.tobytes())
         return digest.hexdigest()
+
+
+class Encoder:
+    """Builds a `Text` a sentence at a time, so that no file is held in memory as strings."""
+
+    def __init__(self) -> None:
+        self._index: dict[str, int] = defaultdict(count().__next__)
+        self._pending: list[int] = []
+        self._arrays: list[np.ndarray] = []
+        self._lengths: list[int] = []
+
+    def add(self, sentence: Sentence) -> None:
+        """Append one sentence."""
+        tokens = sentence.split() if isinstance(sentence, str) else list(sentence)
+        self._pending += map(self._index.__getitem__, tokens)
+        self._lengths.append(len(tokens))
+        if len(self._pending) > 1 << 16:
+            self._flush()
+
+    def _flush(self) -> None:
+        self._arrays.append(np.fromiter(self._pending, np.int32, len(self._pending)))
+        self._pending.clear()
+
+    def text(self) -> Text:
+        """The sentences so far. Accents are composed here, once for each word."""
+        self._flush()
+        ids = np.concatenate(self._arrays)
+        return Text(list(self._index), ids, offsets_of(self._lengths)).respelled(_composed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,6 +172,15 @@ class ParallelText:
         """Encode two equally long lists of sentences."""
         return cls(Text.from_sentences(source), Text.from_sentences(target))
 
+    @classmethod
+    def from_pairs(cls, pairs: Iterable[tuple[Sentence, Sentence]]) -> "ParallelText":
+        """Encode (source, target) pairs."""
+        source, target = Encoder(), Encoder()
+        for sentence, translation in pairs:
+            source.add(sentence)
+            target.add(translation)
+        return cls(source.text(), target.text())
+
     def __len__(self) -> int:
         return len(self.source)
 
@@ -137,3 +198,17 @@ class ParallelText:
     def swapped(self) -> "ParallelText":
         """The same pairs with source and target exchanged."""
         return ParallelText(self.target, self.source)
+
+    def lowercased(self) -> "ParallelText":
+        """The same pairs in lower case."""
+        return ParallelText(self.source.lowercased(), self.target.lowercased())
+
+    def compacted(self) -> "ParallelText":
+        """The same pairs, with only the words that they use."""
+        return ParallelText(self.source.compacted(), self.target.compacted())
+
+    @property
+    def fingerprint(self) -> str:
+        """A digest of the contents, for cache keys."""
+        both = self.source.fingerprint + self.target.fingerprint
+        return hashlib.sha256(both.encode()).hexdigest()

@@ -1,0 +1,103 @@
+"""Options that several commands share."""
+
+import argparse
+import gzip
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TextIO
+
+from alignlib._files import atomic_path
+
+if TYPE_CHECKING:
+    from alignlib.corpus import ParallelText
+
+_SIDES = ("SOURCE", "TARGET")
+
+
+def add_encoding(parser: argparse.ArgumentParser) -> None:
+    """Add --encoding."""
+    parser.add_argument("--encoding", default="utf-8", help="of the input files (default: utf-8)")
+
+
+def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add SOURCE, an optional TARGET, and the options of `read_corpus`, with --encoding."""
+    parser.add_argument(
+        "source",
+        metavar="SOURCE",
+        help="one sentence a line, or one file with both sides; - is standard input",
+    )
+    parser.add_argument("target", metavar="TARGET", nargs="?", help="the translations of SOURCE")
+    add_encoding(parser)
+    group = parser.add_argument_group("reading the text")
+    group.add_argument("--tokenize", action="store_true", help="split punctuation from words")
+    group.add_argument(
+        "--languages", nargs=2, metavar=_SIDES, help="codes such as en de, for --tokenize and TMX"
+    )
+    group.add_argument(
+        "--format",
+        choices=("fast_align", "tsv", "csv", "tmx", "po"),
+        help="of a single file (default: by its extension, else source ||| target)",
+    )
+    group.add_argument(
+        "--columns", nargs=2, metavar=_SIDES, help="of a table, by name or counted from 1"
+    )
+    group.add_argument(
+        "--header",
+        action=argparse.BooleanOptionalAction,
+        help="whether a table starts with a header (default: if it names languages or sides)",
+    )
+
+
+def read_corpus(arguments: argparse.Namespace) -> "ParallelText":
+    """Read the text that `add_corpus_arguments` describes."""
+    from alignlib.corpus import read_parallel
+
+    names = ("format", "encoding", "tokenize", "languages", "columns", "header")
+    options = {name: getattr(arguments, name) for name in names}
+    return read_parallel(arguments.source, arguments.target, **options)
+
+
+def add_link_options(parser: argparse.ArgumentParser, what: str = "the links") -> None:
+    """Add the options that errors in a file of links name."""
+    parser.add_argument(
+        "--count-from", type=int, choices=(0, 1), help=f"the first position in {what} (default: 0)"
+    )
+    parser.add_argument(
+        "--swap-links", action="store_true", help=f"the target's position comes first in {what}"
+    )
+
+
+def link_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Keyword arguments for `read_links` and `read_gold`."""
+    return {
+        "encoding": arguments.encoding,
+        "count_from": arguments.count_from,
+        "swap": arguments.swap_links,
+    }
+
+
+def add_output(parser: argparse.ArgumentParser) -> None:
+    """Add -o."""
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="gzipped if it ends in .gz (default: standard output)",
+    )
+
+
+@contextmanager
+def open_output(arguments: argparse.Namespace) -> Iterator[TextIO]:
+    """A UTF-8 stream with LF line ends: standard output, or a file that appears only when whole."""
+    if arguments.output in (None, "-"):
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", newline="\n")
+        yield sys.stdout
+        return
+    with atomic_path(arguments.output) as scratch, scratch.open("wb") as file:
+        zipped = str(arguments.output).endswith(".gz")
+        binary: Any = gzip.GzipFile("", "wb", 4, file, mtime=0) if zipped else file
+        with io.TextIOWrapper(binary, "utf-8", newline="\n") as stream:
+            yield stream

@@ -1,0 +1,86 @@
+"""The one reader that turns a file into lines of text."""
+
+import codecs
+import gzip
+import os
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import Any
+
+from alignlib._files import FilePath
+
+MAX_LINE = 1_000_000  # characters
+_CHUNK = 1 << 18
+
+
+def file_name(path: FilePath) -> str:
+    """What a message calls the file."""
+    return "standard input" if path == "-" else os.fspath(path)
+
+
+def line_error(path: FilePath, line: int, cause: str) -> ValueError:
+    """An error that names the file, the line and the cause."""
+    return ValueError(f"{file_name(path)}, line {line}: {cause}")
+
+
+def read_chunks(path: FilePath) -> Iterator[bytes]:
+    """Yield the bytes of a file, a pipe or ``-`` as they arrive, unpacking gzip."""
+    with ExitStack() as stack:
+        stream: Any = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
+        if stream.peek(1).startswith(b"\x1f"):
+            stream = stack.enter_context(gzip.open(stream))
+        try:
+            yield from iter(lambda: stream.read1(_CHUNK), b"")
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise ValueError(f"{file_name(path)}: damaged or cut-off gzip ({error})") from None
+
+
+def read_lines(path: FilePath, encoding: str = "utf-8") -> Iterator[str]:
+    """Yield the lines of a text file, without their ends.
+
+    Only a line feed ends a line. A byte order mark and the CR of a CRLF are dropped.
+
+    Parameters
+    ----------
+    path : path
+        A file or pipe, plain or gzipped. ``"-"`` is standard input.
+    encoding : str
+        The file's encoding.
+
+    Raises
+    ------
+    ValueError
+        If the bytes are not text in that encoding, or a line has over 1,000,000 characters.
+    """
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise ValueError(f"encoding (--encoding) {encoding!r} is not a known encoding") from None
+    decoder = codecs.getincrementaldecoder(encoding)()
+    not_text = f"not {encoding} text; give its --encoding, such as cp1252 or utf-16"
+    done, rest = 0, ""
+    chunks = read_chunks(path)
+    while True:
+        chunk = next(chunks, b"")
+        try:
+            text = rest + decoder.decode(chunk, final=not chunk)
+        except UnicodeError as error:
+            before = chunk[: getattr(error, "start", 0)].decode(encoding, "ignore")
+            raise line_error(path, done + before.count("\n") + 1, not_text) from None
+        if "\0" in text:
+            raise line_error(path, done + text.count("\n", 0, text.index("\0")) + 1, not_text)
+        *lines, rest = text.replace("\r\n", "\n").replace("\ufeff", "").split("\n")
+        # A chunk is shorter than the limit, so only a line begun in an earlier one can pass it.
+        if len(lines[0] if lines else rest) > MAX_LINE:
+            cause = f"longer than the limit of {MAX_LINE:,} characters; put one sentence on a line"
+            raise line_error(path, done + 1, cause)
+        yield from lines
+        done += len(lines)
+        if not chunk:
+            break
+    if not done and rest.count("\r") > 1:
+        raise line_error(path, 1, "lines end in CR alone; save the file with LF or CRLF line ends")
+    if rest:
+        yield rest.removesuffix("\r")

@@ -1,0 +1,122 @@
+"""A user's own files as a corpus for the book."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from alignlib._checks import choice
+from alignlib._files import FilePath
+from alignlib.corpus.languages import language_code, language_name
+from alignlib.corpus.link_files import read_links
+from alignlib.corpus.parallel import read_with_languages
+from alignlib.corpus.splits import Corpus, cached_corpus, hold_out
+
+MAX_TOKENS = 200
+MIN_PAIRS = 10
+_SWITCHES = ("tokenize", "header", "swap-links")
+_OPTIONS = ("links", "encoding", "format", "languages", "columns", "count-from", *_SWITCHES)
+
+
+def locate(path: FilePath) -> Path:
+    """Find a path typed in a shell, whose folder (PWD) a notebook's kernel has since left."""
+    given = Path(path).expanduser()
+    from_shell = os.environ.get("PWD", "") / given
+    return from_shell if from_shell.exists() and not given.exists() else given
+
+
+def parse_setting(setting: str) -> dict[str, Any]:
+    """The arguments of `own_corpus` in ``SOURCE[,TARGET[,LINKS]][,OPTION=VALUE]...``."""
+    arguments: dict[str, Any] = {}
+    places = iter(("source", "target", "links"))
+    whole = os.path.exists(os.path.expanduser(setting))
+    for item in [setting] if whole else map(str.strip, setting.split(",")):
+        name, equals, value = item.partition("=")
+        if not equals or locate(item).exists():
+            name, value = next(places, ""), item
+            if not name or not value:
+                raise ValueError(f"a corpus is one to three files, then options, not {setting!r}")
+        else:
+            name = choice("a corpus option", name.replace("_", "-"), _OPTIONS)
+        key = name.replace("-", "_")
+        if name in _SWITCHES:
+            arguments[key] = choice(name, value, ("yes", "no")) == "yes"
+        elif name == "count-from":
+            arguments[key] = int(choice(name, value, ("0", "1")))
+        else:
+            arguments[key] = value.split(":") if name in ("languages", "columns") else value
+    if "source" not in arguments:
+        raise ValueError(f"the corpus setting {setting!r} names no file")
+    return arguments
+
+
+def own_corpus(
+    source: FilePath,
+    target: FilePath | None = None,
+    links: FilePath | None = None,
+    *,
+    tokenize: bool | None = None,
+    count_from: int | None = None,
+    swap_links: bool = False,
+    **options: Any,
+) -> Corpus:
+    """Lowercase your own parallel text, and hold out dev and test pairs.
+
+    Pairs with an empty side or over 200 tokens on a side are left out.
+
+    Parameters
+    ----------
+    source, target : path
+        As for `read_parallel`.
+    links : path, optional
+        Reference links for all the pairs, as ``i-j`` lines or a GIZA++ ``A3`` file.
+    tokenize : bool, optional
+        By default text is tokenised, unless it comes with links, whose positions would move.
+    count_from, swap_links
+        As ``count_from`` and ``swap`` for `read_gold`.
+    **options
+        ``format``, ``encoding``, ``languages``, ``columns`` and ``header``, for `read_parallel`.
+    """
+    if links and tokenize:
+        raise ValueError("tokenize cannot be used with links: it would move their positions")
+    files = [locate(path) for path in (source, target) if path]
+    link_files = [locate(links)] if links else []
+    name = " and ".join(path.name for path in files)
+
+    def build() -> Corpus:
+        raw = not links if tokenize is None else tokenize
+        text, labels = read_with_languages(*files, tokenize=raw, **options)
+        text = text.lowercased()
+        lengths = np.stack([text.source.lengths, text.target.lengths])
+        usable = np.flatnonzero((lengths.min(0) > 0) & (lengths.max(0) <= MAX_TOKENS))
+        distinct = len({tuple(sentence) for sentence in text.source[usable[:100_000]]})
+        if distinct < MIN_PAIRS:
+            raise ValueError(
+                f"{name}: the book needs at least {MIN_PAIRS} different pairs with 1 to "
+                f"{MAX_TOKENS} tokens a side, and found {distinct}"
+            )
+        kept = text.source[usable]
+        preferred = (kept.lengths >= 5) & (kept.lengths <= 50)
+        sizes = min(max(distinct // 20, 2), 1000), min(max(distinct // 10, 2), 2000)
+        rows = [usable[split] for split in hold_out(kept, preferred, *sizes)]
+        train, dev, test = (text[split].compacted() for split in rows)
+        reference: dict[str, Any] = {}
+        for path in link_files:
+            encoding = options.get("encoding", "utf-8")
+            found = read_links(
+                path, text, encoding=encoding, count_from=count_from, swap=swap_links
+            )
+            reference = {"links": found[rows[0]], "links_origin": f"the file {path.name}"}
+        about = f"your own text, {len(text):,} pairs"
+        if len(usable) < len(text):
+            about += (
+                f", less {len(text) - len(usable):,} that are empty or over {MAX_TOKENS} tokens"
+            )
+        first, second = (language_code(label or "") for label in labels)
+        languages = language_name(first, "source"), language_name(second, "target")
+        codes = first or "en", second or "en"
+        return Corpus(name, about, languages, codes, train, dev, test, **reference)
+
+    setting = repr((name, link_files, tokenize, count_from, swap_links, options))
+    return cached_corpus(setting, files + link_files, build)
