@@ -8,14 +8,15 @@ import argparse
 import os
 import pkgutil
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
 from alignlib import __version__
 
 
-def build_parser() -> argparse.ArgumentParser:
-    """The parser for all commands."""
+def build_parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    """The top parser, and each command's."""
     parser = argparse.ArgumentParser(
         prog="alignlib", description="Word alignment, phrase tables, translation and tuning."
     )
@@ -29,21 +30,36 @@ def build_parser() -> argparse.ArgumentParser:
         command = commands.add_parser(found.name, help=about.partition("\n")[0], description=about)
         module.add_arguments(command)
         command.set_defaults(run=module.run)
-    return parser
+    return parser, dict(commands.choices)
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser, commands = build_parsers()
+    if argv and argv[0] in commands:  # Lets an option stand between two file names.
+        return commands[argv[0]].parse_intermixed_args(argv[1:])
+    return parser.parse_args(argv)
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    print(f"alignlib: warning: {message}", file=sys.stderr)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and turn bad input into a one-line message."""
-    arguments = build_parser().parse_args(argv)
     try:
-        arguments.run(arguments)
+        arguments = _parse(sys.argv[1:] if argv is None else argv)
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            arguments.run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:
         # The reader, such as head, has left. Keep the flush at exit from failing too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (ValueError, OSError) as error:
-        print(f"alignlib: error: {error}", file=sys.stderr)
+        named = isinstance(error, OSError) and error.filename
+        cause = f"{named}: {getattr(error, 'strerror', '')}" if named else error
+        print(f"alignlib: error: {cause}", file=sys.stderr)
         return 1
     except MemoryError:
         print("alignlib: error: not enough memory for this input", file=sys.stderr)

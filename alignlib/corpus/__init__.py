@@ -1,6 +1,7 @@
 """Reading parallel text and word links, and the book's data sets."""
 
 from alignlib.corpus.datasets import data_folder, load_corpus, load_translation_corpus
+from alignlib.corpus.download import download_corpus
 from alignlib.corpus.lines import read_lines
 from alignlib.corpus.link_files import check_links, format_links, read_gold, read_links
 from alignlib.corpus.links import Links
@@ -17,6 +18,7 @@ __all__ = [
     "Text",
     "check_links",
     "data_folder",
+    "download_corpus",
     "format_links",
     "load_corpus",
     "load_translation_corpus",

@@ -23,6 +23,10 @@ class Layout:
     splits: tuple[str, ...]  # Train, dev, test and, if there is a fourth, out of domain.
     tokenised: bool
 
+    def files(self, folder: Path) -> list[list[Path]]:
+        """The source and target file of each split."""
+        return [[folder / f"{split}.{code}.gz" for code in self.codes] for split in self.splits]
+
 
 NAMED = {
     "news-de-en": Layout(
@@ -76,7 +80,7 @@ def _best(named: str, sample: str) -> str:
 
 def _load_named(name: str) -> Corpus:
     layout, folder = NAMED[name], data_folder() / name
-    files = [[folder / f"{split}.{code}.gz" for code in layout.codes] for split in layout.splits]
+    files = layout.files(folder)
     texts = [path for pair in files for path in pair]
     if missing := [path for path in texts if not path.is_file()]:
         raise FileNotFoundError(f"{missing[0]} is missing; `alignlib data {name}` builds it")

@@ -138,6 +138,10 @@ def _parse_naacl(path: FilePath, lines: Iterable[str], first: int) -> Parsed:
             cause = "expected a NAACL row: sentence (from 1), two positions, and S or P"
             raise line_error(path, number, cause)
         sentence, i, j = int(found[1]), int(found[2]) - first, int(found[3]) - first
+        if i == j == -1:
+            raise line_error(
+                path, number, "both positions are 0; if that is a word, give --count-from 0"
+            )
         count = max(count, sentence)
         if min(i, j) >= 0:  # Position 0 is the empty word.
             links.append((sentence - 1, i, j, (found[4] or "S").upper() == "S"))
@@ -170,8 +174,8 @@ def _parse_giza(path: FilePath, lines: Iterable[str], text: ParallelText | None)
             expected = int(text.source.lengths[row]), int(text.target.lengths[row])
             if (len(words), length) != expected:
                 cause = (
-                    f"these sentences have {len(words), length} tokens but the corpus has {expected}; if "
-                    "GIZA++ ran in the other direction, give --swap-links"
+                    f"these sentences have {len(words), length} tokens but the corpus has "
+                    f"{expected}; if GIZA++ ran in the other direction, give --swap-links"
                 )
                 raise line_error(path, number, cause)
     rows = np.repeat(np.arange(len(links), dtype=np.int32), list(map(len, links)))

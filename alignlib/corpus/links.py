@@ -32,13 +32,18 @@ class Links:
     def from_arrays(cls, rows: np.ndarray, pairs: np.ndarray, count: int) -> "Links":
         """Build from each link's sentence number and (i, j), in any order, for ``count`` pairs."""
         width = int(pairs.max(initial=0)) + 1
-        keys = np.ravel_multi_index((rows, pairs[:, 0], pairs[:, 1]), (count + 1, width, width))
+        keys = rows.astype(np.int64)  # One number for each link, worked on in place.
+        for positions in pairs.T:
+            keys *= width
+            keys += positions
         keys.sort()
-        keys = keys[np.diff(keys, prepend=-1) > 0]
+        if (repeated := keys[1:] == keys[:-1]).any():
+            keys = keys[np.append(True, ~repeated)]
+        offsets = np.searchsorted(keys, np.arange(count + 1) * width**2)
         ordered = np.empty((len(keys), 2), np.int32)
-        ordered[:, 0] = keys // width % width
-        ordered[:, 1] = keys % width
-        return cls(ordered, np.searchsorted(keys, np.arange(count + 1) * width**2))
+        for positions in ordered.T[::-1]:
+            np.divmod(keys, width, out=(keys, positions), casting="unsafe")
+        return cls(ordered, offsets)
 
     @property
     def rows(self) -> np.ndarray:

@@ -97,9 +97,12 @@ def po_pairs(path: FilePath, lines: Iterable[str]) -> tuple[list[Pair], list[str
     import polib
 
     # polib would end a line at U+2028 and its like, which the token rule takes as spaces.
-    text = "".join(" ".join(line.splitlines()) + "\n" for line in lines)
+    lines = [" ".join(line.splitlines()).strip() for line in lines]
+    for number, entry in enumerate(lines, 1):
+        if entry.startswith(("msg", '"')) and not entry.endswith('"'):  # polib would accept it.
+            raise line_error(path, number, "not valid PO syntax: no closing quotation mark")
     try:
-        catalogue = polib.pofile(text + "\n")
+        catalogue = polib.pofile("\n".join(lines) + "\n\n")
     except OSError as error:
         line = re.search(r"line (\d+)", str(error))
         raise line_error(path, int(line[1]) if line else 1, "not valid PO syntax") from None

@@ -46,7 +46,7 @@ def read_parallel(
         Whether to lowercase the tokens.
     languages : (str, str), optional
         Source and target codes, such as ``("en", "de")``, for the tokeniser and to choose among a
-        TMX file's languages. By default the file's header or extension says, or else English.
+        file's languages. By default the file's header or extension says, or else English.
     columns : (str or int, str or int), optional
         The source and target columns of a table, by name or counted from 1.
     header : bool, optional
@@ -126,6 +126,8 @@ def _read_one_file(
     columns: Sequence[str | int] | None = None,
     header: bool | None = None,
 ) -> tuple[Iterable[Pair], Sequence[str | None]]:
+    if _extension(path) in ("xlsx", "xls", "ods"):
+        raise ValueError(f"{file_name(path)} is a workbook; save it as CSV in UTF-8")
     if format is None and _extension(path) in FORMATS:
         format = _extension(path)
     lines: Iterable[str] = read_lines(path, encoding)
@@ -135,7 +137,7 @@ def _read_one_file(
         format = "tsv" if "\t" in start and "|||" not in start else "fast_align"
     if choice("format", format, FORMATS) in ("tsv", "csv"):
         rows = tsv_rows(path, lines) if format == "tsv" else csv_rows(path, lines)
-        return table_pairs(path, rows, columns, header)
+        return table_pairs(path, rows, columns, header, languages)
     if columns or header:
         raise ValueError(f"columns and header apply to TSV and CSV, not to {file_name(path)}")
     if format == "tmx":

@@ -72,7 +72,8 @@ def _clean(messages: Iterable[Pair], language: str) -> tuple[ParallelText, np.nd
             whole.append(not _PLACEHOLDER.search(" ".join(pair)))
     raw = ParallelText.from_pairs(pairs)
     text = ParallelText(tokenize(raw.source, "en"), tokenize(raw.target, language)).lowercased()
-    rows, seen = [], set()
+    rows = []
+    seen: set[tuple[int, str]] = set()
     for row, sides in enumerate(text):
         # Without punctuation, so that "Save" and "Save." count as one message.
         first, second = (" ".join(filter(str.isalnum, side)) for side in sides)

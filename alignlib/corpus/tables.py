@@ -16,6 +16,9 @@ Row = tuple[int, list[str]]  # The line where it starts, and its cells.
 _SOURCE_WORDS = {"source", "src", "original"}
 _TARGET_WORDS = {"target", "tgt", "trg", "translation", "translated", "reference"}
 _NOUNS = {"text", "sentence", "sentences", "segment", "language", "lang", "term", "string"}
+_REGION = (
+    r"(?<=(?<![a-z])[a-z]{2})[-_](?!text)[a-z]{2,4}\b|(?<=[a-z]) \(..\)"  # en-US, English (UK)
+)
 _QUOTED_CELL = re.compile(r'(?<![^\t\n])"((?:[^"]++|"")*+)"(?![^\t\n])')
 
 
@@ -82,8 +85,8 @@ def _quoted_rows(path: FilePath, lines: Iterable[str], delimiter: str) -> Iterat
 
 def _heading(cell: str) -> tuple[str | None, int] | None:
     """If the cell names a column of text: its language, and -1 for source or 1 for target."""
-    label = re.sub(r"(?<![a-z])([a-z]{2})[-_](?!text)[a-z]{2,4}\b", r"\1", cell.lower())
-    words = set(re.findall(r"[^\W_]+", label))
+    label = re.sub(_REGION, "", cell[:100].lower())
+    words = set(re.findall(r"[^\W\d_]+", label))
     languages = {language_code(word) for word in words - _SOURCE_WORDS - _TARGET_WORDS - _NOUNS}
     if not words or None in languages or len(languages) > 1 or re.search("[.!?]", cell):
         return None
@@ -91,7 +94,7 @@ def _heading(cell: str) -> tuple[str | None, int] | None:
     return next(iter(languages), None), side
 
 
-def _text_columns(cells: list[str]) -> list[int]:
+def _text_columns(cells: list[str], languages: Sequence[str] | None = None) -> list[int]:
     """The columns that a header names as text, source first. Empty if the row is no header."""
     # "id" is Indonesian only where it cannot be a key beside two other columns.
     headings = {
@@ -101,6 +104,10 @@ def _text_columns(cells: list[str]) -> list[int]:
     }
     if len(set(headings.values())) < 2:  # One language twice is a word and its translation.
         return []
+    by_language = {language: column for column, (language, _) in headings.items() if language}
+    wanted = [by_language.get(language_code(code) or "", -1) for code in languages or ()]
+    if wanted and min(wanted) >= 0:
+        return wanted
     return sorted(headings, key=lambda column: headings[column][1])
 
 
@@ -116,18 +123,23 @@ def _find_column(path: FilePath, line: int, cells: list[str], column: str | int)
 
 
 def table_pairs(
-    path: FilePath, rows: Iterator[Row], columns: Sequence[str | int] | None, header: bool | None
+    path: FilePath,
+    rows: Iterator[Row],
+    columns: Sequence[str | int] | None,
+    header: bool | None,
+    languages: Sequence[str] | None,
 ) -> tuple[Iterator[Pair], list[str | None]]:
     """The pairs in two columns of a table, and the languages that its header names."""
     head = []
-    for row in rows:
+    for row in rows:  # As far as the first row with two cells of text, which may be a header.
         head.append(row)
-        if "".join(row[1]).strip():
+        if sum(bool(cell.strip()) for cell in row[1]) > 1:
             break
-    else:
+    filled = [row for row in head if "".join(row[1]).strip()]
+    if not filled:
         return iter([("", "")] * len(head)), [None, None]
-    line, first = head[-1]
-    named = _text_columns(first)
+    line, first = filled[-1]
+    named = _text_columns(first, languages)
     if header is None:
         header = bool(named) or not all(str(column).isdecimal() for column in columns or [])
     width = max(2, len(first) if columns or header else 2)
@@ -140,7 +152,7 @@ def table_pairs(
     else:
         chosen = [0, 1]
     headings = [_heading(first[c]) if header and c < len(first) else None for c in chosen]
-    body = rows if header else chain(head, rows)
+    body = rows if header else chain(head, rows)  # Any title above a header goes with it.
     return _cells(path, body, chosen, width), [heading and heading[0] for heading in headings]
 
 

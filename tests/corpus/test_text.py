@@ -1,0 +1,78 @@
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sacremoses import MosesTokenizer
+
+from alignlib.corpus import ParallelText, Text, read_lines, tokenize, tokens_of
+
+sentences = st.lists(st.text("aAbΣé e\u0301\t\xa0\u2003", max_size=12), max_size=8)
+
+
+def test_token_rule():
+    assert tokens_of(" a  b\tc\xa0d\u2028e\rf\u3000g ") == list("abcdefg")
+
+
+def test_composed_and_decomposed_accents_are_one_word():
+    text = Text.from_sentences(["café", unicodedata.normalize("NFD", "café")])
+    assert text.words == ["café"]
+    assert text.ids.tolist() == [0, 0]
+
+
+@given(sentences)
+def test_encoding_follows_the_token_rule(lines):
+    text = Text.from_sentences(lines)
+    assert list(text) == [unicodedata.normalize("NFC", line).split() for line in lines]
+    assert list(text.lowercased()) == [tokens_of(line.lower()) for line in lines]
+    assert len(set(text.lowercased().words)) == len(text.lowercased().words)
+
+
+@given(sentences)
+def test_a_compacted_slice_equals_a_fresh_encoding(lines):
+    taken = Text.from_sentences(lines)[::-2]
+    assert taken.compacted().fingerprint == Text.from_sentences(lines[::-2]).fingerprint
+
+
+def test_many_sentences():
+    lines = [f"w{n % 997} x y{n}" for n in range(50_000)]
+    assert list(Text.from_sentences(iter(lines))) == [line.split() for line in lines]
+
+
+def test_one_string_is_not_a_corpus():
+    with pytest.raises(ValueError, match="sentences"):
+        Text.from_sentences("a b")
+    with pytest.raises(ValueError, match="source has 1 sentences but target has 2"):
+        ParallelText.from_sentences(["a"], ["b", "c"])
+
+
+RAW = [
+    "Mr. Smith didn't pay $5,300.50 (approx. ten %) for No. 7, e.g. the dogs' bowls... Why?",
+    "",
+    "'Tis l'état, c'est-à-dire « moi » : aujourd'hui, M. Dupont.",
+    'Am 3. Mai sagte Dr. Müller: "Das ist z.B. gut & <b>neu</b>."',
+    "no. No. no. 5 end.'",
+]
+
+
+@pytest.mark.parametrize("language", ["en", "fr", "de"])
+def test_tokenize_equals_sacremoses_on_whole_sentences(language):
+    moses = MosesTokenizer(language)
+    assert list(tokenize(RAW, language)) == [moses.tokenize(line, escape=False) for line in RAW]
+
+
+@pytest.mark.parametrize("language", ["en", "fr"])
+def test_tokenize_equals_sacremoses_on_real_text(real_data, language):
+    lines = list(read_lines(real_data / "europarl-fr-en" / f"news.{language}.gz"))
+    moses = MosesTokenizer(language)
+    assert list(tokenize(lines, language)) == [moses.tokenize(s, escape=False) for s in lines]
+
+
+def test_tokenize_nothing():
+    assert list(tokenize([])) == []
+    assert list(tokenize(["", " "])) == [[], []]
+
+
+@pytest.mark.parametrize("sentence", ["यह हिन्दी में लिखा है", "هذا كتابٌ جديد", "это новый дом"])
+def test_tokenize_keeps_words_of_other_scripts_whole(sentence):
+    assert tokenize([sentence + "!"])[0] == [*sentence.split(), "!"]
