@@ -1,0 +1,172 @@
+"""Two HMMs that share one table of links, and training them to agree (Liang, Taskar and Klein)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from alignlib._kernels import kernel, map_threads
+from alignlib._progress import progress
+from alignlib.alignment.emissions import LinkTable, emissions
+from alignlib.alignment.hmm import MAX_TOKENS, estimate_jumps, forward_backward, initial_jumps
+from alignlib.alignment.starts import bags, start_scores
+from alignlib.alignment.vocabulary import VIEWS, Sentences, Vocabulary
+from alignlib.corpus.links import Links
+from alignlib.corpus.text import ParallelText, offsets_of
+
+_BATCH_CELLS = 2**19  # Token pairs held at once by one thread.
+_NULL = 0.2  # The weight of coming from no word, where an unrelated word has about 1.
+_LEAST_COUNT = 0.01
+_BEAM = 1e-4
+
+
+class Batch(NamedTuple):
+    """A run of sentence pairs."""
+
+    source: Sentences
+    target: Sentences
+
+    def tokens(self, links: Links) -> tuple[np.ndarray, np.ndarray]:
+        """The source token and the target token of each link."""
+        rows = links.rows
+        return (
+            self.source.offsets[rows] + links.pairs[:, 0],
+            self.target.offsets[rows] + links.pairs[:, 1],
+        )
+
+    def split(self) -> list["Batch"]:
+        """Cut into runs of bounded size, which do not depend on the number of threads."""
+        cells = offsets_of(np.diff(self.source.offsets) * np.diff(self.target.offsets))
+        cuts = np.flatnonzero(np.diff(cells[:-1] // _BATCH_CELLS)) + 1
+        bounds = zip([0, *cuts], [*cuts, len(cells) - 1], strict=True)
+        return [Batch(self.source.part(*run), self.target.part(*run)) for run in bounds]
+
+
+class Posteriors(NamedTuple):
+    """The links that either direction finds at all likely, with its probability under each."""
+
+    links: Links
+    forward: np.ndarray
+    reverse: np.ndarray
+    log_likelihoods: np.ndarray  # For each sentence pair, summed over the directions.
+    jump_counts: np.ndarray
+
+
+def too_long(text: ParallelText) -> np.ndarray:
+    """Whether each pair has a side of more than MAX_TOKENS."""
+    return np.maximum(text.source.lengths, text.target.lengths) > MAX_TOKENS
+
+
+def encode(text: ParallelText, source: Vocabulary, target: Vocabulary) -> Batch:
+    """Look up all words. A pair that cannot be aligned becomes empty."""
+    kept = ~too_long(text) & (text.source.lengths > 0) & (text.target.lengths > 0)
+    return Batch(source.encode(text.source, kept), target.encode(text.target, kept))
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """All that is learned."""
+
+    source: Vocabulary
+    target: Vocabulary
+    counts: sparse.csr_array  # Expected links, source entries by target entries.
+    jumps: np.ndarray  # For the forward HMM, then the reverse.
+
+    @cached_property
+    def table(self) -> LinkTable:
+        """The counts, laid out for look-up."""
+        return LinkTable.of(self.counts, (self.source.rarity, self.target.rarity))
+
+    def infer(self, batch: Batch, own: tuple[Links, np.ndarray] | None = None) -> Posteriors:
+        """Run both HMMs, leaving the ``own`` links of these pairs out of the counts."""
+        source, target = batch
+        count = len(source.offsets) - 1
+        if own is None:
+            nothing = Links(np.zeros((0, 2), np.int32), np.zeros(count + 1, np.int64))
+            own = nothing, np.zeros(0, np.float32)
+        ahead, back = emissions(self.table, source, target, own)
+        left, right = ((side.classes[side.ids], side.offsets) for side in batch)
+        nulls = [np.full(len(side.ids), _NULL, np.float32) for side in batch]
+        forward = forward_backward(ahead, nulls[1], left, right, self.jumps[0], _BEAM)
+        reverse = forward_backward(back, nulls[0], right, left, self.jumps[1], _BEAM)
+        pairs, offsets = np.empty((len(ahead), 2), np.int32), np.zeros(count + 1, np.int64)
+        _gather(forward[0], reverse[0], source.offsets, target.offsets, pairs, offsets, ahead, back)
+        found = offsets[-1]
+        return Posteriors(
+            Links(pairs[:found].copy(), offsets),
+            ahead[:found].copy(),
+            back[:found].copy(),
+            forward[2] + reverse[2],
+            np.stack([forward[1], reverse[1]]),
+        )
+
+
+@kernel(_nrt=False)
+def _gather(
+    forward: np.ndarray,
+    reverse: np.ndarray,
+    source_offsets: np.ndarray,
+    target_offsets: np.ndarray,
+    pairs: np.ndarray,
+    offsets: np.ndarray,
+    forward_out: np.ndarray,
+    reverse_out: np.ndarray,
+) -> None:
+    cell, found = 0, np.uint64(0)
+    for pair in range(len(offsets) - 1):
+        rows = source_offsets[pair + 1] - source_offsets[pair]
+        columns = target_offsets[pair + 1] - target_offsets[pair]
+        for i in range(rows):
+            for j in range(columns):
+                ahead = forward[np.uint64(cell + j * rows + i)]
+                back = reverse[np.uint64(cell + i * columns + j)]
+                if ahead + back > 0.05:
+                    pairs[found, 0], pairs[found, 1] = i, j
+                    forward_out[found], reverse_out[found] = ahead, back
+                    found += np.uint64(1)
+        cell += rows * columns
+        offsets[pair + 1] = found
+
+
+def first_model(text: ParallelText, start: str, lam: float) -> tuple[Model, Batch]:
+    """A model whose counts come from a start's scores, and the text as it reads it."""
+    source, target = Vocabulary.of(text.source), Vocabulary.of(text.target)
+    corpus = encode(text, source, target)
+    X, Y = bags(corpus.source, source.size), bags(corpus.target, target.size)
+    scores = start_scores(X, Y, start, lam)
+    # A score of 1 says that two words always go together, so they have as many links as tokens.
+    counts = sparse.diags_array(np.sqrt(X.sum(0))) @ scores @ sparse.diags_array(np.sqrt(Y.sum(0)))
+    jumps = np.stack([initial_jumps()] * 2)
+    return Model(source, target, counts.tocsr().astype(np.float32), jumps), corpus
+
+
+def train(model: Model, corpus: Batch, rounds: int) -> Iterator[Model]:
+    """Yield the model after each round. A link counts by the product of its two posteriors."""
+    from alignlib.alignment.heuristics import select
+
+    batches = corpus.split()
+    own: list[tuple[Links, np.ndarray] | None] = [None] * len(batches)
+
+    def expect(n: int) -> tuple[np.ndarray, ...]:
+        batch = batches[n]
+        found = model.infer(batch, own[n])
+        weights = found.forward * found.reverse
+        kept = weights > _LEAST_COUNT
+        own[n] = links, weights = select(found.links, kept), weights[kept]
+        left, right = batch.tokens(links)
+        return weights, batch.source.ids[left], batch.target.ids[right], found.jump_counts
+
+    for number in range(1, rounds + 1):
+        _ = model.table  # Built once, before the threads need it.
+        results = map_threads(expect, range(len(batches)))
+        parts = zip(*progress(results, f"round {number} of {rounds}", len(batches)), strict=True)
+        weights, left, right = (np.concatenate(next(parts)) for _ in range(3))
+        jumps = np.stack([estimate_jumps(counts) for counts in sum(next(parts))])
+        source, target = model.source, model.target
+        words = sparse.csr_array((weights, (left, right)), (len(source.words), len(target.words)))
+        counts = sum(source.projection(v).T @ words @ target.projection(v) for v in range(VIEWS))
+        model = Model(source, target, sparse.csr_array(counts), jumps)
+        yield model
