@@ -108,7 +108,7 @@ class PhraseTable:
         return found
 
     def best(self, limit: int) -> "PhraseTable":
-        """Keep, for each source phrase, the ``limit`` entries with the largest product of scores."""
+        """Keep the ``limit`` entries of each source phrase with the largest product of scores."""
         limit = _checks.integer("limit", limit)
         keep = np.sort(best_in_groups(self.offsets, self.scores.prod(axis=1), limit))
         targets, rows = np.unique(self.target[keep], return_inverse=True)
@@ -190,7 +190,7 @@ def _sorted_occurrences(
 
 def _runs(values: np.ndarray) -> np.ndarray:
     """Where each run of equal values starts, and where the last one ends."""
-    return np.flatnonzero(np.diff(values, prepend=-1, append=-1))
+    return np.append(np.flatnonzero(np.diff(values, prepend=-1)), len(values))
 
 
 def _reordering(found: np.ndarray, groups: np.ndarray) -> np.ndarray:
