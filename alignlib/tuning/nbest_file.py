@@ -1,0 +1,177 @@
+"""Reading and writing n-best lists in Moses' format: ``id ||| words ||| features ||| total``."""
+
+import math
+from array import array
+from collections.abc import Iterator
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from alignlib._files import FilePath
+from alignlib._progress import progress
+from alignlib.corpus import Text, read_lines, tokens_of
+from alignlib.tuning.nbest import NBestList
+from alignlib.tuning.weights import finite_number, is_sparse_name
+
+_UNLABELLED = "Feature0"
+_MAX_ID_DIGITS = 18
+
+
+def _labelled_values(tokens: list[str]) -> tuple[dict[str, list[float]], dict[str, float]]:
+    """The dense and the sparse features of one line."""
+    groups: dict[str, list[float]] = {}
+    sparse: dict[str, float] = {}
+    label = _UNLABELLED
+    for token in tokens:
+        if token[-1] in "=:":
+            label = token[:-1]
+            groups.setdefault(label, [])
+            continue
+        if "=" in token:
+            label, _, token = token.rpartition("=")
+        try:
+            groups.setdefault(label, []).append(finite_number(token))
+        except ValueError as error:
+            raise ValueError(f"feature {label}: {error}") from None
+    for label, values in list(groups.items()):
+        if not values:
+            raise ValueError(f"feature {label} has no value")
+        if is_sparse_name(label) and len(values) == 1:
+            sparse[label] = groups.pop(label)[0]
+    return groups, sparse
+
+
+class _Features:
+    """Collects the feature fields of a list. The first fixes the dense features."""
+
+    def __init__(self) -> None:
+        self.labels: dict[str, int] = {}
+        self.dense = array("d")
+        self.sparse_columns: dict[str, int] = {}
+        self.columns, self.values, self.ends = array("i"), array("d"), array("q", [0])
+        self._width = -1
+        self._marks: Any = None
+
+    def add(self, field: str) -> None:
+        """Append the features of one line."""
+        tokens = tokens_of(field)
+        if not self._add_like_first(tokens):
+            self._add_any(tokens)
+        self.ends.append(len(self.columns))
+
+    def _add_like_first(self, tokens: list[str]) -> bool:
+        """Most lines have their labels just where the first has: read those in one step."""
+        if len(tokens) != self._width or self._get_marks(tokens) != self._marks:
+            return False
+        try:
+            values = list(map(float, self._get_values(tokens)))
+        except ValueError:
+            return False
+        if not math.isfinite(sum(values)):
+            return False
+        self.dense.fromlist(values)
+        return True
+
+    def _add_any(self, tokens: list[str]) -> None:
+        dense, sparse = _labelled_values(tokens)
+        if len(self.ends) == 1:
+            self.labels = {label: len(values) for label, values in dense.items()}
+            marks = [k for k, token in enumerate(tokens) if token[-1] in "=:"]
+            places = sorted(set(range(len(tokens))) - set(marks))
+            if [tokens[k][:-1] for k in marks] == list(dense) and marks and len(places) > 1:
+                self._get_marks, self._get_values = itemgetter(*marks), itemgetter(*places)
+                self._width, self._marks = len(tokens), self._get_marks(tokens)
+        for label in {**self.labels, **dense}:
+            found, expected = len(dense.get(label, ())), self.labels.get(label, 0)
+            if found != expected:
+                raise ValueError(
+                    f"feature {label} has {found} values here but {expected} on the first line"
+                )
+            self.dense.fromlist(dense[label])
+        for name, value in sparse.items():
+            self.columns.append(self.sparse_columns.setdefault(name, len(self.sparse_columns)))
+            self.values.append(value)
+
+
+def _sentence_id(field: str, sentences: int | None) -> int:
+    digits = field.strip()
+    if not digits.isdecimal() or len(digits) > _MAX_ID_DIGITS:
+        raise ValueError(f"the sentence id {digits[:40]!r} is not a whole number from 0")
+    if sentences is not None and int(digits) >= sentences:
+        raise ValueError(
+            f"sentence id {digits} has no reference: the references have {sentences:,} lines, "
+            "and ids count from 0"
+        )
+    return int(digits)
+
+
+def _total(fields: list[str]) -> float:
+    """The decoder's score, or 0 where the fourth field is absent or holds something else."""
+    try:
+        total = float(fields[3])
+    except (IndexError, ValueError):
+        return 0.0
+    if not math.isfinite(total):
+        raise ValueError(f"the total {fields[3].strip()!r} is not a finite number")
+    return total
+
+
+def read_nbest(
+    path: FilePath, *, encoding: str = "utf-8", sentences: int | None = None
+) -> NBestList:
+    """Read a Moses n-best list.
+
+    Labels may end in ``=`` or ``:``. A feature with an underscore in its name and one value is
+    sparse. Ids may have gaps and come in any order. Fields after the total are ignored.
+
+    Parameters
+    ----------
+    path : path
+        A file, which may be gzipped, or ``-`` for standard input.
+    encoding : str
+    sentences : int, optional
+        The number of references. A line whose id has none is then an error.
+    """
+    ids, totals, features = array("q"), array("d"), _Features()
+
+    def hypotheses() -> Iterator[str]:
+        lines = progress(read_lines(path, encoding=encoding), "Reading the n-best list")
+        for number, line in enumerate(lines, 1):
+            fields = line.split("|||", 4)
+            try:
+                if len(fields) < 3:
+                    if not line.strip():
+                        continue
+                    raise ValueError("expected 'id ||| translation ||| features ||| total'")
+                ids.append(_sentence_id(fields[0], sentences))
+                features.add(fields[2])
+                totals.append(_total(fields))
+            except ValueError as error:
+                raise ValueError(f"{path}, line {number}: {error}") from None
+            yield fields[1]
+
+    text = Text.from_sentences(hypotheses())
+    if not features.labels and not features.sparse_columns:
+        raise ValueError(f"{path} has no hypotheses with features")
+    names = list(features.sparse_columns)
+    sparse = csr_array((features.values, features.columns, features.ends), (len(ids), len(names)))
+    dense = np.array(features.dense).reshape(len(ids), sum(features.labels.values()))
+    return NBestList.build(
+        ids, text, dense, features.labels, totals=totals, sparse=sparse, sparse_names=names
+    )
+
+
+def format_nbest(nbest: NBestList) -> Iterator[str]:
+    """The lines of a list in Moses' format, each with its newline."""
+    template = " ".join(
+        label.replace("%", "%%") + "=" + " %.9g" * count for label, count in nbest.labels.items()
+    )
+    sparse = nbest.sparse
+    for row, (sentence, words) in enumerate(zip(nbest.row_ids, nbest.hypotheses, strict=True)):
+        features = template % tuple(nbest.dense[row].tolist())
+        for k in range(sparse.indptr[row], sparse.indptr[row + 1]):
+            features += f" {nbest.sparse_names[sparse.indices[k]]}= {sparse.data[k]:.9g}"
+        text = " ".join(words).replace("|||", "&#124;" * 3)
+        yield f"{sentence} ||| {text} ||| {features} ||| {nbest.totals[row]:.9g}\n"

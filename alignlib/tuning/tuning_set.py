@@ -1,0 +1,119 @@
+"""What a tuner sees: the features and BLEU statistics of every hypothesis."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from alignlib._kernels import kernel
+from alignlib.corpus.text import take_rows
+from alignlib.tuning.bleu_score import Sentences, bleu, bleu_statistics
+from alignlib.tuning.nbest import NBestList, digest_of
+
+
+@kernel
+def _add_scores(columns: np.ndarray, weights: np.ndarray, scores: np.ndarray) -> None:
+    """Unlike BLAS, this rounds every row alike, so that equal hypotheses tie exactly."""
+    for start in range(0, len(scores), 1024):
+        block = scores[start : start + 1024]
+        for k in range(len(columns)):
+            weight, column = weights[k], columns[k, start : start + 1024]
+            if weight != 0:
+                for i in range(len(block)):
+                    block[i] += weight * column[i]
+
+
+@kernel
+def _first_maxima(scores: np.ndarray, offsets: np.ndarray, rows: np.ndarray) -> None:
+    for s in range(len(rows)):
+        best = offsets[s]
+        for row in range(offsets[s] + 1, offsets[s + 1]):
+            if scores[row] > scores[best]:
+                best = row
+        rows[s] = best
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TuningSet:
+    """An n-best list scored against its references, with the same rows and no text.
+
+    A slice or an index array of sentences gives a `TuningSet`.
+    """
+
+    names: tuple[str, ...]
+    offsets: np.ndarray  # int64
+    columns: np.ndarray  # float64, shape (dense features, rows)
+    sparse: csr_array  # shape (rows, sparse features)
+    stats: np.ndarray  # int32, shape (rows, 10)
+
+    @classmethod
+    def build(cls, nbest: NBestList, *references: Sentences) -> "TuningSet":
+        """Score a list. Each set of references is indexed by sentence id."""
+        stats = bleu_statistics(nbest.hypotheses, *references, ids=nbest.row_ids)
+        columns = np.ascontiguousarray(nbest.dense.T)
+        return cls(nbest.names, nbest.offsets, columns, nbest.sparse, stats)
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, sentences: slice | list[int] | np.ndarray) -> "TuningSet":
+        return self.with_rows(*take_rows(self.offsets, sentences))
+
+    def __repr__(self) -> str:
+        return (
+            f"<TuningSet: {len(self):,} sentences, {len(self.stats):,} hypotheses, "
+            f"{len(self.names):,} features>"
+        )
+
+    def with_rows(self, rows: np.ndarray, offsets: np.ndarray) -> "TuningSet":
+        """Keep some rows, grouped into sentences by new offsets."""
+        sparse = self.sparse[rows] if self.sparse.shape[1] else csr_array((len(rows), 0))
+        columns, stats = self.columns.take(rows, axis=1), self.stats.take(rows, axis=0)
+        return TuningSet(self.names, offsets, columns, sparse, stats)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of the contents, for cache keys."""
+        return digest_of(self.names, self.offsets, self.columns, self.sparse, self.stats)
+
+    def checked(self, name: str, weights: Any) -> np.ndarray:
+        """``weights`` as a vector with a finite number for each feature."""
+        vector = np.ascontiguousarray(weights, np.float64)
+        if vector.shape != (len(self.names),) or not np.isfinite(vector).all():
+            raise ValueError(f"{name} must be {len(self.names)} finite numbers, one per feature")
+        return vector
+
+    def scores(self, weights: Any) -> np.ndarray:
+        """The model score <w, h> of every row."""
+        weights = self.checked("weights", weights)
+        dense = len(self.columns)
+        scores = self.sparse @ weights[dense:] if self.sparse.nnz else np.zeros(len(self.stats))
+        _add_scores(self.columns, weights, scores)
+        return scores
+
+    def argmax(self, scores: np.ndarray) -> np.ndarray:
+        """The row with the highest score in each sentence. A tie goes to the first."""
+        if np.shape(scores) != (len(self.stats),):
+            raise ValueError(f"scores must have one number for each of {len(self.stats):,} rows")
+        rows = np.empty(len(self), np.int64)
+        _first_maxima(np.ascontiguousarray(scores, np.float64), self.offsets, rows)
+        return rows
+
+    def best(self, weights: Any) -> np.ndarray:
+        """The row that ``weights`` choose in each sentence."""
+        return self.argmax(self.scores(weights))
+
+    def bleu_of_rows(self, rows: np.ndarray) -> float:
+        """Corpus BLEU of one chosen row for each sentence."""
+        return bleu(self.stats[rows].sum(axis=0))
+
+    def bleu(self, weights: Any) -> float:
+        """Corpus BLEU, from 0 to 100, of the translations that ``weights`` choose."""
+        return self.bleu_of_rows(self.best(weights))
+
+    def mean_features(self, rows: np.ndarray) -> np.ndarray:
+        """The mean feature vector of some rows."""
+        sparse = self.sparse[rows].sum(axis=0) if self.sparse.shape[1] else []
+        return np.concatenate([self.columns.take(rows, axis=1).sum(axis=1), sparse]) / len(rows)
