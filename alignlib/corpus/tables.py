@@ -57,7 +57,8 @@ def csv_rows(path: FilePath, lines: Iterable[str]) -> Iterator[Row]:
         delimiter, head[0] = head[0][-1], ""
     else:
         delimiter = max(",;\t", key=lambda candidate: _regularity(head, candidate))
-    return (row for row in _quoted_rows(path, chain(head, lines), delimiter) if row[1])
+    rows = _quoted_rows(path, chain(head, lines), delimiter)
+    return ((line, cells) for line, cells in rows if delimiter.join(cells).strip(" "))
 
 
 def _regularity(lines: list[str], delimiter: str) -> tuple[int, int]:
