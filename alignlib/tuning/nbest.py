@@ -175,6 +175,31 @@ class NBestList:
         counts = {**self.labels, **dict.fromkeys(self.sparse_names, 1)}
         return {label: [next(values) for _ in range(count)] for label, count in counts.items()}
 
+    def updated(self, initial: Weights, vector: np.ndarray) -> dict[str, list[float]]:
+        """``initial`` with the list's features set to ``vector``, at the L1 norm that they had.
+
+        Keeping the scale keeps their balance with weights that are not tuned.
+        """
+        scale = (np.abs(self.vector(initial)).sum() or 1) / np.abs(vector).sum()
+        return {label: list(values) for label, values in initial.items()} | self.named(
+            vector * scale
+        )
+
+    def decoding_weights(self) -> np.ndarray:
+        """The weights that best explain the totals, by least squares. All ones if there are none.
+
+        Only dense features are fitted, unless there are no others.
+        """
+        from scipy.sparse.linalg import lsmr
+
+        features = self.dense if self.dense.size else self.sparse
+        leaders = np.repeat(self.offsets[:-1], np.diff(self.offsets))
+        features, totals = features - features[leaders], self.totals - self.totals[leaders]
+        fitted = np.ones(features.shape[1])
+        if totals.any():
+            fitted = lsmr(features, totals, atol=1e-10, btol=1e-10, maxiter=200)[0]
+        return np.pad(fitted, (0, len(self.names) - len(fitted)))
+
     def with_dense(self, label: str, values: Any) -> "NBestList":
         """Add a dense feature, from an array of shape (rows,) or (rows, columns)."""
         if label in self.labels:

@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from alignlib._files import FilePath
 from alignlib._progress import progress
 from alignlib.corpus import Text, read_lines, tokens_of
+from alignlib.corpus.lines import file_name, line_error
 from alignlib.tuning.nbest import NBestList
 from alignlib.tuning.weights import finite_number, is_sparse_name
 
@@ -149,12 +150,12 @@ def read_nbest(
                 features.add(fields[2])
                 totals.append(_total(fields))
             except ValueError as error:
-                raise ValueError(f"{path}, line {number}: {error}") from None
+                raise line_error(path, number, str(error)) from None
             yield fields[1]
 
     text = Text.from_sentences(hypotheses())
     if not features.labels and not features.sparse_columns:
-        raise ValueError(f"{path} has no hypotheses with features")
+        raise ValueError(f"{file_name(path)} has no hypotheses with features")
     names = list(features.sparse_columns)
     sparse = csr_array((features.values, features.columns, features.ends), (len(ids), len(names)))
     dense = np.array(features.dense).reshape(len(ids), sum(features.labels.values()))

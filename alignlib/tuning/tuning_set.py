@@ -1,11 +1,12 @@
 """What a tuner sees: the features and BLEU statistics of every hypothesis."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 
 from alignlib._kernels import kernel
 from alignlib.corpus.text import take_rows
@@ -78,6 +79,34 @@ class TuningSet:
         """A digest of the contents, for cache keys."""
         return digest_of(self.names, self.offsets, self.columns, self.sparse, self.stats)
 
+    @cached_property
+    def matrix(self) -> csr_array:
+        """All the features, dense and sparse, with shape (rows, features)."""
+        return hstack([csr_array(self.columns.T), self.sparse], format="csr")
+
+    @cached_property
+    def varies(self) -> np.ndarray:
+        """Whether each feature ever differs between two hypotheses of one sentence."""
+        leaders = np.repeat(self.offsets[:-1], np.diff(self.offsets))
+        dense = [(column != column.take(leaders)).any() for column in self.columns]
+        sparse = abs(self.sparse - self.sparse[leaders]).sum(axis=0) if self.sparse.shape[1] else []
+        return np.concatenate([dense, sparse]) > 0
+
+    def centred(self, values: np.ndarray) -> np.ndarray:
+        """Per-row values less the mean of their sentence, which has no effect on any choice."""
+        sizes = np.diff(self.offsets)
+        means = np.add.reduceat(values, self.offsets[:-1], axis=-1) / sizes
+        return values - np.repeat(means, sizes, axis=-1)
+
+    def start(self, initial: Any) -> np.ndarray:
+        """Check that there is something to tune, and return a copy of ``initial``."""
+        if not self.varies.any():
+            raise ValueError(
+                "dev has nothing to tune: no feature differs between two hypotheses of a sentence "
+                f"({', '.join(self.names[:20])})"
+            )
+        return self.checked("initial", initial).copy()
+
     def checked(self, name: str, weights: Any) -> np.ndarray:
         """``weights`` as a vector with a finite number for each feature."""
         vector = np.ascontiguousarray(weights, np.float64)
@@ -117,3 +146,21 @@ class TuningSet:
         """The mean feature vector of some rows."""
         sparse = self.sparse[rows].sum(axis=0) if self.sparse.shape[1] else []
         return np.concatenate([self.columns.take(rows, axis=1).sum(axis=1), sparse]) / len(rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Tuned:
+    """A tuner's weights, and the BLEU that they reach on the sentences they were tuned on."""
+
+    weights: np.ndarray
+    bleu: float
+
+    @classmethod
+    def of(cls, dev: TuningSet, weights: np.ndarray) -> "Tuned":
+        """Score a tuner's final weights, and refuse those that rank nothing."""
+        if not weights[dev.varies].any():
+            raise ValueError("tuning ended at all-zero weights, which rank nothing")
+        return cls(weights, dev.bleu(weights))
+
+
+Tuner = Callable[..., Tuned]

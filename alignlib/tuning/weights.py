@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from alignlib._files import FilePath
 from alignlib.corpus import read_lines, tokens_of
+from alignlib.corpus.lines import file_name, line_error
 
 Weights = Mapping[str, Sequence[float]]
 
@@ -68,9 +69,9 @@ def read_weights(path: FilePath, encoding: str = "utf-8") -> dict[str, list[floa
                 raise ValueError(f"{label} is given twice")
             weights[label] = [finite_number(value) for value in values]
         except ValueError as error:
-            raise ValueError(f"{path}, line {number}: {error}") from None
+            raise line_error(path, number, str(error)) from None
     if not weights:
-        raise ValueError(f"{path} has no weights: expected a [weight] section")
+        raise ValueError(f"{file_name(path)} has no weights: expected a [weight] section")
     return weights
 
 
