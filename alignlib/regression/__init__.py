@@ -1,0 +1,13 @@
+"""Ridge, lasso and forward stagewise regression for many responses at once.
+
+Rows of X and Y are instances, as in scikit-learn. H has one row for each column of Y, as in the
+paper, so the fit is ``X @ H.T``. Nothing is centred and there is no intercept.
+"""
+
+from alignlib.regression._lasso import ConvergenceWarning, lasso
+from alignlib.regression._qp import lasso_qp
+from alignlib.regression._ridge import ridge
+from alignlib.regression._stagewise import stagewise
+from alignlib.regression._symmetrize import symmetrize
+
+__all__ = ["ConvergenceWarning", "lasso", "lasso_qp", "ridge", "stagewise", "symmetrize"]
