@@ -59,7 +59,7 @@ def grid(function: Callable[..., Any], **axes: Any) -> pd.DataFrame:
     }
     if missing:
         backend, jobs = joblib.parallel.get_active_backend(prefer="threads")
-        threads = thread_count() if backend.uses_threads else -1
+        threads = thread_count() if getattr(backend, "uses_threads", False) else -1
         parallel = joblib.Parallel(jobs or threads, prefer="threads", return_as="generator")
         label = getattr(function, "__name__", "grid")
         with ThreadpoolController().limit(limits=1, user_api="blas"):

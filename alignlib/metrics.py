@@ -1,5 +1,6 @@
 """The paper's measures of a coefficient matrix, against a reference phrase table."""
 
+import time
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from alignlib.corpus import Corpus
 
 RECALL_SETS = ("positive", "selected", "table")
+PAPER_NAMES = {"ridge": "L2", "lasso": "QP", "lasso_qp": "QP", "stagewise": "FSR"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +30,7 @@ class Reference:
     @classmethod
     def of(cls, corpus: "Corpus", training: TrainingSet) -> "Reference":
         """Extract it from the corpus's links or, if it has none, from IBM-1 and HMM links."""
-        own = corpus.links is not None
-        origin = corpus.links_origin if own else "IBM-1 and HMM links, made by alignlib"
+        origin = f"a phrase table from the links of {corpus.links_origin}"
         weights = _lexical_products(training, corpus.links)
         return cls(weights, origin, f"{corpus.fingerprint} {training.fingerprint}")
 
@@ -53,16 +54,18 @@ def _ratio(part: float, whole: float) -> float:
     return float(part / whole) if whole else 0.0
 
 
-def _top3(columns: np.ndarray, listed: np.ndarray) -> float:
-    """The share of each column's three best positive entries that are listed.
+def _top3(scores: np.ndarray, listed: np.ndarray) -> float:
+    """The share of each row's three best positive scores that are listed.
 
     Targets tied for the last place share it, so that the order of features does not matter.
     """
-    columns = np.vstack([columns.round(9), np.zeros((3, columns.shape[1]))])
-    third = np.partition(columns, -3, axis=0)[-3]
-    above, tied = columns > third, (columns == third) & (third > 0)
-    places = (above + tied * (3 - above.sum(axis=0)) / tied.sum(axis=0).clip(1))[:-3]
-    return _ratio(places[listed].sum(), places.sum())
+    third = np.sort(scores)[:, -3] if scores.shape[1] >= 3 else np.zeros(len(scores))
+    tie = 1e-9
+    row, target = np.nonzero(scores > (third - tie).clip(0)[:, None])
+    above = scores[row, target] > third[row] + tie
+    left, tied = 3 - np.bincount(row, above), np.bincount(row, ~above)
+    places = np.where(above, 1, (left / tied.clip(1)).clip(max=1)[row])
+    return _ratio(places @ listed[row, target], places.sum())
 
 
 def coverage(problem: Problem) -> float:
@@ -88,21 +91,56 @@ def evaluate(
     expected = (problem.Y.shape[1], problem.X.shape[1])
     if H.shape != expected:
         raise ValueError(f"H has shape {H.shape}, but the problem needs {expected}")
-    entries = reference.weights[problem.source.features[S]]
-    table = entries[:, problem.target.features].toarray().T
     columns = H.toarray(S)
-    positive = np.where(columns > 1e-12, columns, 0)  # Ridge leaves rounding error for zero.
-    T = ((table > 0) & (positive > 0)).any(axis=1)
-
-    agreed = (positive * table).sum()
-    precision = _ratio(agreed, H.positive_row_sums()[T].sum())
-    wanted = {"positive": table[T], "selected": table, "table": entries.data}[recall_over]
-    recall = _ratio(agreed, wanted.sum())
     residual = problem.target.phi - columns @ problem.source.phi[S]
+    entries = reference.weights[problem.source.features[S]]
+    positive = columns > 1e-12  # Ridge leaves rounding error in place of zero.
+    rows = np.flatnonzero(positive.any(axis=1))
+    scores = (columns[rows] * positive[rows]).T
+    table = entries[:, problem.target.features[rows]].toarray()
+    T = (table * scores).any(axis=0)
+
+    agreed = (table * scores).sum()
+    precision = _ratio(agreed, H.positive_row_sums()[rows[T]].sum())
+    if recall_over == "selected":
+        entries = entries[:, problem.target.features]
+    recall = _ratio(agreed, (table[:, T] if recall_over == "positive" else entries.data).sum())
     return {
         "precision": precision,
         "recall": recall,
         "F": _ratio(2 * precision * recall, precision + recall),
-        "top3%": _top3(positive, table > 0),
+        "top3%": _top3(scores, table > 0),
         "sqLoss": float(residual @ residual),
     }
+
+
+def measure(
+    problem: Problem,
+    reference: Reference,
+    solver: str,
+    strength: float,
+    *,
+    symmetrize: bool = True,
+    **options: Any,
+) -> list[dict[str, Any]]:
+    """Solve a problem as `Problem.solve` does, and return a row of every metric.
+
+    With ``symmetrize``, a second row follows for the symmetrized H. Each row has the paper's name
+    for its ``method``, and its ``time``: the CPU seconds of this thread, for both directions in
+    the second row. `alignlib.experiments.grid` keeps each call on one thread.
+    """
+    m, source_count = problem.X.shape
+    shared = {"m": m, "N_X": source_count, "N_Y": problem.Y.shape[1], "ipf": problem.selection.ipf}
+    shared["coverage"] = coverage(problem)
+    started = time.thread_time()
+    H = problem.solve(solver, strength, **options)
+    solutions = [("", H, time.thread_time() - started)]
+    if symmetrize:
+        both = H.symmetrized(problem.reverse().solve(solver, strength, **options))
+        solutions.append(("S", both, time.thread_time() - started))
+    return [
+        {"method": PAPER_NAMES[solver] + suffix, **shared}
+        | evaluate(solution, problem, reference)
+        | {"time": seconds}
+        for suffix, solution, seconds in solutions
+    ]

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import sparse
 
-import alignlib
-from alignlib import _checks
+from alignlib import _checks, regression
 from alignlib.corpus.text import ParallelText, Sentence, tokens_of
 from alignlib.features import Spectrum
+from alignlib.regression._ties import distinct_columns
 from alignlib.selection import Index, Selection
 
 if TYPE_CHECKING:
@@ -63,7 +63,8 @@ class Side:
     @cached_property
     def ties(self) -> tuple[sparse.csc_array, np.ndarray]:
         """The distinct columns, and which of them each column is."""
-        return _distinct_columns(self.matrix)
+        distinct = distinct_columns(self.matrix, largest_only=False)
+        return distinct.matrix, distinct.groups
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,9 +100,7 @@ class Coefficients:
 
     def symmetrized(self, reverse: "Coefficients") -> "Coefficients":
         """`alignlib.regression.symmetrize` with the solution of the reverse problem."""
-        from alignlib.regression import symmetrize
-
-        return replace(self, core=symmetrize(self.core, reverse.core))
+        return replace(self, core=regression.symmetrize(self.core, reverse.core))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -134,7 +133,7 @@ class Problem:
 
         Most features repeat another's column, so only the distinct ones are solved and stored.
         """
-        regress = getattr(alignlib, _checks.choice("solver", solver, SOLVERS))
+        regress = getattr(regression, _checks.choice("solver", solver, SOLVERS))
         (X, columns), (Y, rows) = self.source.ties, self.target.ties
         if 0 in X.shape + Y.shape:
             return Coefficients(np.zeros((Y.shape[1], X.shape[1])), rows, columns)
@@ -237,9 +236,3 @@ class TrainingSet:
             Side.of(self.target, Y, tokens_of(translation), least),
             selection,
         )
-
-
-def _distinct_columns(matrix: sparse.csc_array) -> tuple[sparse.csc_array, np.ndarray]:
-    probe = np.random.default_rng(0).random(matrix.shape[0])
-    _, first, which = np.unique(probe @ matrix, return_index=True, return_inverse=True)
-    return matrix[:, first], which

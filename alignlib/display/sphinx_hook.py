@@ -16,12 +16,14 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from sphinx.errors import ExtensionError
 from sphinx.util import logging
+from traitlets.config import Config
 
 from alignlib._cache import digest_files, fingerprint, library_fingerprint
 from alignlib.corpus import data_folder, load_corpus, load_translation_corpus
 
 _HERE = Path(__file__).parent
 _ASSETS = ("explorer.js", "alignlib.css")
+_KERNEL_SETTINGS = Config(KernelManager={"transport_encryption": "auto"})
 _log = logging.getLogger(__name__)
 
 
@@ -37,7 +39,7 @@ def _configure(app: Any, config: Any) -> None:
     os.environ["ALIGNLIB_BUILD"] = "1"
     # myst-nb keys its cache on cell sources alone, so each state of the inputs gets its own
     # folder. Sphinx reads every page again when this setting changes.
-    caches = Path(app.outdir).parent / "executed"
+    caches = Path(app.outdir).parent / ".alignlib-notebooks"
     current = caches / inputs_fingerprint(Path(app.srcdir))
     for outdated in set(caches.glob("*")) - {current}:
         shutil.rmtree(outdated)
@@ -62,9 +64,13 @@ def _execute_parts(app: Any, env: Any, names: list[str]) -> None:
             if failures:
                 return
             notebook, started = nbformat.read(path, 4), time.perf_counter()
-            client = NotebookClient(notebook, resources={"metadata": {"path": path.parent}})
+            folder = {"metadata": {"path": path.parent}}
+            # Timings would go into the cells' metadata, which is part of the cache's key.
+            client = NotebookClient(
+                notebook, resources=folder, record_timing=False, config=_KERNEL_SETTINGS
+            )
             try:
-                client.execute(extra_arguments=["--IPKernelApp.log_level=ERROR"])
+                client.execute()
             except CellExecutionError as error:
                 failures.append(f"{path} failed:\n{error}")
                 return

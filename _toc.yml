@@ -1,0 +1,39 @@
+format: jb-book
+root: book/index
+parts:
+  - caption: Learning alignments
+    numbered: 1
+    chapters:
+      - file: book/alignments/parallel-text
+      - file: book/alignments/features
+      - file: book/alignments/selection
+      - file: book/alignments/regression
+      - file: book/alignments/paths
+      - file: book/alignments/evaluation
+      - file: book/alignments/table-1
+      - file: book/alignments/table-2
+      - file: book/alignments/findings
+  - caption: Using it
+    numbered: 1
+    chapters:
+      - file: book/using/aligner
+      - file: book/using/own-data
+  - caption: Tuning
+    numbered: 1
+    chapters:
+      - file: book/tuning/system
+      - file: book/tuning/line-search
+      - file: book/tuning/svm
+      - file: book/tuning/tables
+      - file: book/tuning/regression-feature
+  - caption: Reference
+    chapters:
+      - file: book/reference/full-scale
+      - file: book/reference/departures
+      - file: book/reference/benchmarks
+      - file: book/reference/api
+      - file: book/reference/commands
+      - file: book/reference/formats
+      - file: book/reference/data
+      - file: book/reference/contributing
+      - file: book/reference/bibliography

@@ -1,0 +1,107 @@
+"""Per-sentence problems and the paper's metrics, on the sample."""
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+import alignlib
+from alignlib.corpus import ParallelText, load_corpus
+from alignlib.metrics import Reference, coverage, evaluate
+from alignlib.problem import SELECTIONS, TrainingSet
+from alignlib.regression import symmetrize
+from alignlib.selection import near_length
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    return load_corpus("sample")
+
+
+@pytest.fixture(scope="module")
+def training(corpus):
+    return TrainingSet(corpus.train)
+
+
+@pytest.fixture
+def reference(corpus, training):
+    return Reference.of(corpus, training)
+
+
+@pytest.fixture(params=range(3))
+def problem(request, corpus, training):
+    return training.problem(*near_length(corpus.dev, 12, 3)[request.param], "dynamic", 2)
+
+
+def dense(H):
+    return H.toarray() if sparse.issparse(H) else H
+
+
+@pytest.mark.parametrize(("solver", "strength"), [("ridge", 5), ("stagewise", 0.05), ("lasso", 3)])
+def test_solving_distinct_columns_gives_the_plain_solution(problem, solver, strength):
+    regress = getattr(alignlib, solver)
+    H, R = regress(problem.X, problem.Y, strength), regress(problem.Y, problem.X, strength)
+    ours = problem.solve(solver, strength)
+    assert np.count_nonzero(ours.toarray()) > 50
+    assert np.allclose(ours.toarray(), dense(H), atol=1e-4)
+    both = ours.symmetrized(problem.reverse().solve(solver, strength))
+    assert np.allclose(both.toarray(), dense(symmetrize(H, R)), atol=1e-3)
+
+
+@pytest.mark.parametrize("solver", ["ridge", "lasso"])
+def test_metrics_follow_equations_6_to_8(problem, reference, solver):
+    compact = problem.solve(solver, 2)
+    H = compact.toarray()
+    PT = reference.weights[problem.source.features][:, problem.target.features].toarray()
+    text = f" {' '.join(problem.source.tokens)} "
+    S = [i for i, name in enumerate(problem.source.names) if f" {name} " in text]
+    T = [j for j in range(len(H)) if any(PT[i, j] > 0 and H[j, i] > 1e-12 for i in S)]
+    agreed = sum(max(H[j, i], 0) * PT[i, j] for i in S for j in T)
+    precision = agreed / sum(h for j in T for h in H[j] if h > 0)
+    recall = agreed / sum(PT[i, j] for i in S for j in T)
+    x = problem.source.spectrum.transform([problem.source.tokens]).toarray()[0]
+    y = problem.target.spectrum.transform([problem.target.tokens]).toarray()[0]
+    loss = np.sum((y[problem.target.features] - H @ x[problem.source.features]) ** 2)
+
+    assert precision > 0
+    for form in (compact, H, sparse.csr_array(H)):
+        scores = evaluate(form, problem, reference)
+        assert scores["precision"] == pytest.approx(precision)
+        assert scores["recall"] == pytest.approx(recall)
+        assert scores["F"] == pytest.approx(2 / (1 / precision + 1 / recall))
+        assert scores["sqLoss"] == pytest.approx(loss)
+
+
+def test_top3_shares_tied_places_and_coverage_counts_ngrams():
+    training = TrainingSet(ParallelText.from_sentences(["a"], ["p q r s t"]), 1, min_count=1)
+    problem = training.problem("a", "p q new new")
+    reference = Reference(sparse.csr_array([[0.5, 0, 0.2, 0, 0]]), "a toy", "toy")
+    H = np.array([[3, 2, 1, 1, -5]]).T
+    assert evaluate(H, problem, reference)["top3%"] == pytest.approx(1.5 / 3)
+    assert coverage(problem) == pytest.approx(2 / 3)
+    assert problem.translations(H, 2)["target"].tolist() == ["p", "q"]
+
+
+def test_the_threshold_can_apply_within_the_selection(corpus, training):
+    sentence = near_length(corpus.dev, 12, 1).source[0]
+    problem = training.problem(sentence, min_selected=3)
+    alone = TrainingSet(problem.selection.instances(corpus.train)).target
+    assert sorted(problem.target.names) == sorted(alone.names(range(len(alone))))
+
+
+@pytest.mark.parametrize("selection", SELECTIONS)
+@pytest.mark.parametrize("sentence", ["", "qqqq zzzz"])
+def test_a_sentence_of_unknown_words_scores_zero(training, reference, selection, sentence):
+    problem = training.problem(sentence, selection=selection)
+    for solver in ("ridge", "lasso", "stagewise"):
+        H = problem.solve(solver, 1).symmetrized(problem.reverse().solve(solver, 1))
+        assert set(evaluate(H, problem, reference).values()) == {0}
+        assert problem.translations(H).empty
+
+
+def test_bad_arguments_are_named(training, problem, reference):
+    with pytest.raises(ValueError, match="^selection "):
+        training.problem("a", selection="best")
+    with pytest.raises(ValueError, match="^solver "):
+        problem.solve("lars", 1)
+    with pytest.raises(ValueError, match="^H "):
+        evaluate(np.zeros((2, 2)), problem, reference)
