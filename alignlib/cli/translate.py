@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--weights", metavar="FILE", help="a [weight] section to use, such as tune prints"
     )
     parser.add_argument(
-        "--beam", type=int, metavar="N", help="partial translations in a stack (default: 50)"
+        "--beam", type=int, metavar="N", help="partial translations in a stack (default: 100)"
     )
     parser.add_argument("--tokenize", action="store_true", help="split punctuation from words")
     parser.add_argument("--language", default="en", help="for --tokenize (default: en)")

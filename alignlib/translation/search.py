@@ -27,7 +27,7 @@ from alignlib.translation.options import Choices
 # Nothing is covered further than the distortion limit past the first gap, so one integer holds
 # the coverage of a sentence of any length.
 MAX_DISTORTION = 40
-TRIES = 8  # extensions scored in full, for each place in the beam
+TRIES = 5  # extensions scored in full, for each place in the beam
 
 _PLACE = [
     ("score", np.float64),
@@ -198,7 +198,7 @@ def _try_moves(
     size: int,
 ) -> int:
     """Score the most promising extensions, merge them into fresh nodes, and count those."""
-    count, tries, complete = 0, TRIES * settings.beam, stack == len(lattice.stacks) - 2
+    count, tries, complete = 0, len(scratch.fresh), stack == len(lattice.stacks) - 2
     for e in range((stack - 1) * tries, stack * tries):
         if size == 0:
             break

@@ -47,7 +47,7 @@ from alignlib.tuning.weights import Weights
 if TYPE_CHECKING:
     import pandas as pd
 
-BEAM = 50
+BEAM = 100
 MAX_BEAM = MAX_N = 10_000
 MAX_SEARCH = 1_000_000  # a sentence's words times the larger of beam and n
 MAX_TRAINING_WORDS = 100  # Longer pairs align badly.
