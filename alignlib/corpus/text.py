@@ -70,10 +70,11 @@ class Text:
 
     def compacted(self) -> "Text":
         """The same sentences, with only the words that they use, in order of first use."""
-        used, first, ids = np.unique(self.ids, return_index=True, return_inverse=True)
+        first = np.full(len(self.words), len(self.ids))
+        np.minimum.at(first, self.ids, np.arange(len(self.ids)))
         order = np.argsort(first)
-        words = [self.words[i] for i in used[order].tolist()]
-        return Text(words, np.argsort(order).astype(np.int32)[ids], self.offsets)
+        words = [self.words[i] for i in order[first[order] < len(self.ids)].tolist()]
+        return Text(words, np.argsort(order).astype(np.int32)[self.ids], self.offsets)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
