@@ -10,7 +10,7 @@ from alignlib.tuning.oracles import oracle
 from alignlib.tuning.outer_loop import Round, tune_system
 from alignlib.tuning.svm import SvmObjective, structural_svm
 from alignlib.tuning.tuning_set import Tuned, TuningSet
-from alignlib.tuning.validation import Validation, cross_validate
+from alignlib.tuning.validation import Validation, cross_validate, svm_settings
 from alignlib.tuning.weights import format_weights, read_ini, read_weights
 
 __all__ = [
@@ -37,5 +37,6 @@ __all__ = [
     "sentence_bleu",
     "smoothed_mert",
     "structural_svm",
+    "svm_settings",
     "tune_system",
 ]

@@ -21,51 +21,65 @@ _NARROWEST = 1e-9
 _FARTHEST = 1e9
 
 
+@kernel(inline="always")
+def _contenders(a: np.ndarray, b: np.ndarray, reach: float, kept: np.ndarray) -> int:
+    """List the winner at 0, then the lines that overtake it within ``reach``. Return how many."""
+    top, highest = 0, a[0]
+    for i in range(len(a)):
+        if a[i] > highest:
+            top, highest = i, a[i]
+    kept[0], slope, count = top, b[top], np.uint64(1)
+    for i in range(len(a)):
+        kept[count] = i
+        count += np.uint64(reach * abs(b[i] - slope) > highest - a[i])
+    return int(count)
+
+
 @kernel
 def _envelopes(
     intercepts: np.ndarray,
     slopes: np.ndarray,
     offsets: np.ndarray,
+    reach: float,
     first: np.ndarray,
     corners: np.ndarray,
     changes: np.ndarray,
+    kept: np.ndarray,
     rivals: np.ndarray,
 ) -> int:
-    """Record each sentence's winner at minus infinity, and each change of winner after that."""
+    """Record each sentence's winner at ``-reach``, and each change of winner up to ``reach``."""
     count = 0
     for s in range(len(first)):
         start = offsets[s]
         a, b = intercepts[start : offsets[s + 1]], slopes[start : offsets[s + 1]]
-        # Three winners are known at once: the least slope, the highest intercept, the most slope.
-        low, top, high = b[0], a[0], b[0]
-        for i in range(len(a)):
-            low, top, high = min(low, b[i]), max(top, a[i]), max(high, b[i])
-        left = middle = right = -1
-        for i in range(len(a)):
-            if b[i] == low and (left < 0 or a[i] > a[left]):
-                left = i
-            if a[i] == top and middle < 0:
-                middle = i
-            if b[i] == high and (right < 0 or a[i] > a[right]):
-                right = i
+        contenders = _contenders(a, b, reach, kept)
+        # Two more winners are known at once: those at the ends of the range.
+        left = middle = right = kept[0]
+        lowest = highest = 0.0
+        for k in range(1, contenders):
+            i = kept[k]
+            rise, gap = b[i] - b[middle], (a[i] - a[middle]) / reach
+            if gap - rise > lowest or (gap - rise == lowest and a[i] > a[left]):
+                left, lowest = i, gap - rise
+            if gap + rise > highest or (gap + rise == highest and a[i] > a[right]):
+                right, highest = i, gap + rise
         first[s] = start + left
         for winner, last in ((left, middle), (middle, right)):
-            if b[last] <= b[winner]:
+            if winner == last:
                 continue
             # Any other winner between two of them must pass above their crossing. Few lines do,
             # which is why no slopes need sorting.
             alpha = (a[winner] - a[last]) / (b[last] - b[winner])
             height = max(a[winner] + alpha * b[winner], a[last] + alpha * b[last])
             remaining = 0
-            for i in range(len(a)):
-                rivals[remaining] = i
+            for k in range(1, contenders):
+                i = rivals[np.uint64(remaining)] = kept[k]
                 remaining += a[i] + alpha * b[i] > height
             while winner != last:
                 after, alpha = last, (a[winner] - a[last]) / (b[last] - b[winner])
                 steeper = 0
                 for k in range(remaining):
-                    i = rivals[k]
-                    rivals[steeper] = i
+                    i = rivals[np.uint64(steeper)] = rivals[k]
                     steeper += (b[i] > b[winner]) & (b[i] < b[last])
                 remaining = steeper
                 for k in range(remaining):
@@ -98,31 +112,43 @@ def _sweep_bleu(
 class Line:
     """The intervals of a line on which no sentence changes its translation.
 
-    Interval ``k`` runs from ``edges[k]`` to ``edges[k + 1]``. The first and last are unbounded.
+    Interval ``k`` runs from ``edges[k]`` to ``edges[k + 1]``. The outer edges are infinite,
+    unless the search had a limited reach.
     """
 
     edges: np.ndarray
     bleu: np.ndarray  # corpus BLEU on each interval
-    first: np.ndarray  # each sentence's row at minus infinity
+    first: np.ndarray  # each sentence's row at the far left
     changes: np.ndarray  # (old row, new row) at each corner, in order of alpha
     passed: np.ndarray  # how many corners lie before each interval
 
     @classmethod
-    def of(cls, dev: TuningSet, intercepts: np.ndarray, slopes: np.ndarray) -> "Line":
-        """Follow the winners of ``intercepts + alpha * slopes``, which have one entry per row."""
+    def of(
+        cls, dev: TuningSet, intercepts: np.ndarray, slopes: np.ndarray, reach: float = np.inf
+    ) -> "Line":
+        """Follow the winners of ``intercepts + alpha * slopes`` for ``abs(alpha) < reach``.
+
+        Both arrays have one entry per row. A short reach leaves few contenders, and is quicker.
+        """
         rows = len(dev.stats)
         if intercepts.shape != (rows,) or slopes.shape != (rows,):
             raise ValueError(f"intercepts and slopes must each have {rows:,} entries")
+        if not reach > _NARROWEST:
+            raise ValueError(f"reach must be above {_NARROWEST}, not {reach!r}")
         first, corners = np.empty(len(dev), np.int64), np.empty(rows)
-        changes, rivals = np.empty((rows, 2), np.int64), np.empty(rows, np.uint32)
-        count = _envelopes(intercepts, slopes, dev.offsets, first, corners, changes, rivals)
+        changes, scratch = np.empty((rows, 2), np.int64), np.empty((2, rows + 1), np.uint32)
+        count = _envelopes(
+            intercepts, slopes, dev.offsets, float(reach), first, corners, changes, *scratch
+        )
         order = corners[:count].argsort()
         corners, changes = corners.take(order), changes.take(order, axis=0)
         bleu = np.empty(count + 1)
         _sweep_bleu(dev.stats, first, changes, np.zeros(WIDTH), bleu)
-        bounds = np.concatenate([[-_FARTHEST], corners, [_FARTHEST]]).clip(-_FARTHEST, _FARTHEST)
+        far = min(reach, _FARTHEST)
+        bounds = np.concatenate([[-far], corners, [far]])
+        bounds = np.minimum(np.maximum(bounds, -far), far)
         passed = np.flatnonzero(bounds[1:] - bounds[:-1] > _NARROWEST * (1 + np.abs(bounds[1:])))
-        edges = np.concatenate([[-np.inf], bounds.take(passed[1:]), [np.inf]])
+        edges = np.concatenate([[-reach], bounds.take(passed[1:]), [reach]])
         return cls(edges, bleu.take(passed), first, changes, passed)
 
     def sums(self, values: np.ndarray) -> np.ndarray:
@@ -136,8 +162,9 @@ class Line:
         if len(self.bleu) == 1:
             return np.zeros(1)
         middles = (self.edges[:-1] + self.edges[1:]) / 2
-        middles[0] = self.edges[1] - 0.1 * (1 + abs(self.edges[1]))
-        middles[-1] = self.edges[-2] + 0.1 * (1 + abs(self.edges[-2]))
+        if np.isinf(self.edges[0]):
+            middles[0] = self.edges[1] - 0.1 * (1 + abs(self.edges[1]))
+            middles[-1] = self.edges[-2] + 0.1 * (1 + abs(self.edges[-2]))
         return middles
 
     def smoothed(self, window: int) -> np.ndarray:
@@ -157,12 +184,14 @@ class Line:
         return float(steps[np.abs(steps).argmin()]), float(highest)
 
 
-def line_search(dev: TuningSet, weights: Any, direction: Any) -> Line:
+def line_search(dev: TuningSet, weights: Any, direction: Any, *, reach: float = np.inf) -> Line:
     """Corpus BLEU, exactly, at every point of ``weights + alpha * direction``.
+
+    ``reach`` limits the search to ``abs(alpha) < reach``.
 
     Returns
     -------
     Line
         ``line.best()`` gives the best ``alpha`` and its BLEU.
     """
-    return Line.of(dev, dev.scores(weights), dev.scores(dev.checked("direction", direction)))
+    return Line.of(dev, dev.scores(weights), dev.scores(dev.checked("direction", direction)), reach)

@@ -7,36 +7,30 @@ import numpy as np
 
 from alignlib import _checks
 from alignlib.tuning.bleu_score import COUNTS, MATCHES, ORDER
-from alignlib.tuning.climbing import climb, spread, whitened_basis
+from alignlib.tuning.climbing import Ray, climb, random_points, spread, whitened_basis
 from alignlib.tuning.envelope import Line
 from alignlib.tuning.tuning_set import Tuned, TuningSet
 
-MAX_RESTARTS = 10_000
 
-
-def _with_spread(dev: TuningSet, weights: np.ndarray, wanted: float) -> np.ndarray:
-    """Scale the weights that matter. Those of constant features keep their initial values."""
-    return np.where(dev.varies, weights * (wanted / (spread(dev, weights) or wanted)), weights)
+def _finish(dev: TuningSet, weights: np.ndarray, initial: np.ndarray) -> Tuned:
+    """Return to the scale of ``initial``, where constant features keep their weights."""
+    scale = (spread(dev, initial) or 1.0) / (spread(dev, weights) or 1.0)
+    return Tuned.of(dev, np.where(dev.varies, weights * scale, initial))
 
 
 @dataclass(frozen=True)
 class _Bleu:
     dev: TuningSet
     window: int
-    scale: float
+    scale_free: bool = True
     tolerance: float = 0.005
 
     def value(self, weights: np.ndarray) -> float:
         # A window's average exists only along a line, and all-zero weights are no answer.
-        return -np.inf if self.window or not spread(self.dev, weights) else self.dev.bleu(weights)
+        return -np.inf if self.window or not weights.any() else self.dev.bleu(weights)
 
-    def step(
-        self, weights: np.ndarray, direction: np.ndarray, intercepts: np.ndarray, slopes: np.ndarray
-    ) -> tuple[float, float]:
-        return Line.of(self.dev, intercepts, slopes).best(self.window)
-
-    def rescaled(self, weights: np.ndarray) -> np.ndarray:
-        return _with_spread(self.dev, weights, self.scale)
+    def step(self, ray: Ray) -> tuple[float, float]:
+        return Line.of(self.dev, ray.intercepts, ray.slopes, ray.reach).best(self.window)
 
 
 def mert(
@@ -58,14 +52,11 @@ def mert(
         Fixes the random starts and directions.
     """
     initial = dev.start(initial)
-    restarts = _checks.integer("restarts", restarts, minimum=0, maximum=MAX_RESTARTS)
     window = _checks.integer("window", window, minimum=0, maximum=10**9)
     random = np.random.default_rng(_checks.integer("seed", seed, minimum=0))
-    scale = spread(dev, initial) or 1.0
-    basis = whitened_basis(dev) * scale
-    draws = random.normal(size=(restarts, len(basis))) @ basis / np.sqrt(len(basis))
-    starts = [initial, *np.where(dev.varies, draws, initial)]
-    return Tuned.of(dev, climb(dev, _Bleu(dev, window, scale), starts, basis, random))
+    basis = whitened_basis(dev)
+    starts = [initial * dev.varies, *random_points(basis, restarts, random)]
+    return _finish(dev, climb(dev, _Bleu(dev, window), starts, basis, random), initial)
 
 
 def _expected_log_bleu(
@@ -86,7 +77,7 @@ def _expected_log_bleu(
 
 
 def smoothed_mert(
-    dev: TuningSet, initial: Any, *, sharpness: float = 5.0, restarts: int = 0, seed: int = 0
+    dev: TuningSet, initial: Any, *, sharpness: float = 3.0, restarts: int = 0, seed: int = 0
 ) -> Tuned:
     """Maximise the BLEU of the statistics expected under a softmax of the scores, by L-BFGS.
 
@@ -104,10 +95,9 @@ def smoothed_mert(
 
     initial = dev.start(initial)
     sharpness = _checks.number("sharpness", sharpness, strict=True)
-    restarts = _checks.integer("restarts", restarts, minimum=0, maximum=MAX_RESTARTS)
     random = np.random.default_rng(_checks.integer("seed", seed, minimum=0))
     basis = whitened_basis(dev)
-    features = dev.centred(np.array([dev.scores(direction) for direction in basis]))
+    features = dev.centred(dev.many_scores(basis))
     stats = np.ascontiguousarray(dev.stats.T, np.float64)
 
     def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
@@ -117,12 +107,10 @@ def smoothed_mert(
         gradient = features @ gradient * (sharpness / length)
         return -100 * value, -100 * (gradient - unit * (gradient @ unit))
 
-    scale = spread(dev, initial)
-    starts = random.normal(size=(restarts + 1, len(basis)))
-    if scale:
-        starts[0] = features @ dev.scores(initial)
+    axes = np.eye(len(basis))
+    first = features @ dev.scores(initial) if spread(dev, initial) else axes[0]
+    starts = np.vstack([first, random_points(axes, restarts, random)])
     starts /= np.linalg.norm(starts, axis=1, keepdims=True)
     options = {"ftol": 1e-7, "maxfun": 200}
     fits = [minimize(loss, start, jac=True, method="L-BFGS-B", options=options) for start in starts]
-    weights = np.where(dev.varies, min(fits, key=lambda fit: fit.fun).x @ basis, initial)
-    return Tuned.of(dev, _with_spread(dev, weights, scale or 1.0))
+    return _finish(dev, min(fits, key=lambda fit: fit.fun).x @ basis, initial)

@@ -8,14 +8,18 @@ import numpy as np
 
 from alignlib import _checks
 from alignlib.tuning.bleu_score import sentence_bleu
-from alignlib.tuning.climbing import climb, spread, whitened_basis
+from alignlib.tuning.climbing import Ray, climb, random_points, spread, whitened_basis
 from alignlib.tuning.cutting_planes import minimize_with_planes
 from alignlib.tuning.envelope import Line
-from alignlib.tuning.error_rate import MAX_RESTARTS
 from alignlib.tuning.oracles import ascend, oracle
 from alignlib.tuning.tuning_set import Tuned, TuningSet
 
-OPTIMIZERS = ("envelope", "augmented", "cutting-plane")
+# The values of lam and q worth trying with each optimizer. The middle ones are its defaults.
+GRIDS = {
+    "envelope": ((1, 30, 1000), (1, 10, 100)),
+    "augmented": ((0.01, 0.1, 1), (0.03, 0.1, 0.3)),
+    "cutting-plane": ((0.01, 0.1, 1), (0.03, 0.1, 0.3)),
+}
 _INSET = 1e-3  # An interval's ends are ties, so a step stays this share of its width inside.
 
 
@@ -41,7 +45,7 @@ class SvmObjective:
     optimizer: str = "envelope"
 
     def __post_init__(self) -> None:
-        _checks.choice("optimizer", self.optimizer, OPTIMIZERS)
+        _checks.choice("optimizer", self.optimizer, GRIDS)
         _checks.number("lam", self.lam, strict=self.optimizer == "cutting-plane")
         _checks.number("q", self.q, strict=True)
 
@@ -77,12 +81,11 @@ class SvmObjective:
         """-F at a point."""
         return -sum(self.terms(weights))
 
-    def step(
-        self, weights: np.ndarray, direction: np.ndarray, intercepts: np.ndarray, slopes: np.ndarray
-    ) -> tuple[float, float]:
+    def step(self, ray: Ray) -> tuple[float, float]:
         """The step that minimises F along a line, and -F there. F is quadratic on each interval."""
         (oracle_bleu, oracle_features), count = self._oracle, len(self.dev)
-        line = Line.of(self.dev, self._augmented(intercepts), slopes)
+        weights, direction, intercepts, slopes, reach = ray
+        line = Line.of(self.dev, self._augmented(intercepts), slopes, reach)
         constant = self.q * (oracle_bleu - line.bleu) + line.sums(intercepts) / count
         constant += (self.lam / 2 * weights - oracle_features) @ weights
         linear = line.sums(slopes) / count + (self.lam * weights - oracle_features) @ direction
@@ -105,19 +108,20 @@ class SvmObjective:
         """A gain too small to go on for: what 0.005 BLEU is worth."""
         return 0.005 * self.q
 
-    def rescaled(self, weights: np.ndarray) -> np.ndarray:
-        """The same weights, since F depends on their scale."""
-        return weights
+    @property
+    def scale_free(self) -> bool:
+        """False: F depends on the scale of the weights."""
+        return False
 
 
 def structural_svm(
     dev: TuningSet,
     initial: Any,
     *,
-    lam: float = 10.0,
-    q: float = 10.0,
+    lam: float | None = None,
+    q: float | None = None,
     optimizer: str = "envelope",
-    restarts: int = 0,
+    restarts: int = 20,
     seed: int = 0,
 ) -> Tuned:
     """Minimise `SvmObjective` subject to ``<w, u> = 1``, where u is ``initial`` at length 1.
@@ -130,7 +134,8 @@ def structural_svm(
     dev : TuningSet
     initial : array of shape (features,)
     lam, q : float
-        The weights of the regularizer and of a point of BLEU. `cross_validate` chooses them.
+        The weights of the regularizer and of a point of BLEU. `svm_settings` chooses them. The
+        defaults are 30 and 10 for ``"envelope"``, and 0.1 and 0.1 for the other optimizers.
     optimizer : {"envelope", "augmented", "cutting-plane"}
         ``"envelope"`` takes the model's own best translations as the rival, and minimises F exactly
         along lines. ``"augmented"`` does so with rivals picked by score less ``q`` times sentence
@@ -139,9 +144,10 @@ def structural_svm(
     restarts, seed : int
         Random starts to add to the line searches, and the seed of starts and directions.
     """
+    lams, qs = GRIDS[_checks.choice("optimizer", optimizer, GRIDS)]
+    lam, q = lams[1] if lam is None else lam, qs[1] if q is None else q
     objective = SvmObjective(dev, lam, q, optimizer)
     initial = dev.start(initial)
-    restarts = _checks.integer("restarts", restarts, minimum=0, maximum=MAX_RESTARTS)
     random = np.random.default_rng(_checks.integer("seed", seed, minimum=0))
     length = np.linalg.norm(initial * dev.varies)
     if length == 0:
@@ -150,9 +156,9 @@ def structural_svm(
     if optimizer == "cutting-plane":
         weights = minimize_with_planes(objective.constraint, anchor, lam, objective.tolerance / 5)
     else:
-        basis = whitened_basis(dev) * (spread(dev, anchor) or 1.0)
+        basis = whitened_basis(dev)
         # A rotation that leaves one direction with all of the anchor, and the rest with none.
         basis = np.linalg.svd((basis @ anchor)[None])[2][1:] @ basis
-        draws = random.normal(size=(restarts, len(basis))) @ basis / np.sqrt(len(basis) or 1)
+        draws = random_points(basis, restarts, random) * spread(dev, anchor)
         weights = climb(dev, objective, [anchor, *(anchor + draws)], basis, random)
     return Tuned.of(dev, np.where(dev.varies, weights, initial / length))

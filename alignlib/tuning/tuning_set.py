@@ -17,11 +17,11 @@ from alignlib.tuning.nbest import NBestList, digest_of
 @kernel
 def _add_scores(columns: np.ndarray, weights: np.ndarray, scores: np.ndarray) -> None:
     """Unlike BLAS, this rounds every row alike, so that equal hypotheses tie exactly."""
-    for start in range(0, len(scores), 1024):
-        block = scores[start : start + 1024]
-        for k in range(len(columns)):
-            weight, column = weights[k], columns[k, start : start + 1024]
-            if weight != 0:
+    for start in range(0, columns.shape[1], 1024):
+        for vector in range(len(weights)):
+            block = scores[vector, start : start + 1024]
+            for k in range(len(columns)):
+                weight, column = weights[vector, k], columns[k, start : start + 1024]
                 for i in range(len(block)):
                     block[i] += weight * column[i]
 
@@ -116,10 +116,16 @@ class TuningSet:
 
     def scores(self, weights: Any) -> np.ndarray:
         """The model score <w, h> of every row."""
-        weights = self.checked("weights", weights)
-        dense = len(self.columns)
-        scores = self.sparse @ weights[dense:] if self.sparse.nnz else np.zeros(len(self.stats))
-        _add_scores(self.columns, weights, scores)
+        return self.many_scores(self.checked("weights", weights)[None])[0]
+
+    def many_scores(self, vectors: np.ndarray) -> np.ndarray:
+        """The scores under each row of ``vectors``, in one pass over the features."""
+        if vectors.shape[1:] != (len(self.names),):
+            raise ValueError(f"vectors must have {len(self.names)} columns, one per feature")
+        scores = np.zeros((len(vectors), len(self.stats)))
+        if self.sparse.nnz:
+            scores += (self.sparse @ vectors[:, len(self.columns) :].T).T
+        _add_scores(self.columns, np.ascontiguousarray(vectors), scores)
         return scores
 
     def argmax(self, scores: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -11,6 +12,7 @@ from alignlib import _checks
 from alignlib._kernels import map_threads
 from alignlib._progress import progress
 from alignlib.tuning.bleu_score import WIDTH, bleu
+from alignlib.tuning.svm import GRIDS, structural_svm
 from alignlib.tuning.tuning_set import Tuner, TuningSet
 
 
@@ -49,6 +51,7 @@ def cross_validate(
     **grid
         The values to try for each of the tuner's arguments, such as ``lam=[1, 10], q=[1, 10]``.
     """
+    initial = dev.start(initial)
     folds = _checks.integer("folds", folds, minimum=2)
     if folds > len(dev):
         raise ValueError(f"folds must be at most the number of sentences, {len(dev)}, not {folds}")
@@ -61,10 +64,39 @@ def cross_validate(
 
     def held_out_stats(fold: int) -> np.ndarray:
         train, held = dev[fold_of != fold], dev[fold_of == fold]
-        fits = map_threads(lambda setting: tuner(train, initial, seed=seed, **setting), settings)
-        return np.array([held.stats[held.best(fit.weights)].sum(axis=0) for fit in fits])
+
+        def trial(setting: dict[str, Any]) -> np.ndarray:
+            tunable = train.varies.any()
+            weights = tuner(train, initial, seed=seed, **setting).weights if tunable else initial
+            return held.stats[held.best(weights)].sum(axis=0)
+
+        return np.array(list(map_threads(trial, settings)))
 
     totals = np.zeros((len(settings), WIDTH))
     for fold in progress(range(folds), "Cross-validation"):
         totals += held_out_stats(fold)
     return Validation(settings, bleu(totals).tolist())
+
+
+def svm_settings(
+    dev: TuningSet,
+    initial: Any,
+    *,
+    lam: Sequence[float] | None = None,
+    q: Sequence[float] | None = None,
+    folds: int = 4,
+    seed: int = 0,
+    **others: Any,
+) -> dict[str, Any]:
+    """Arguments for `structural_svm`: ``others``, with the best of ``lam`` and ``q``.
+
+    By default three values of each are tried, which suit the optimizer.
+    To save time the trials use 2 restarts, and no more folds than there are sentences.
+    """
+    lams, qs = GRIDS[_checks.choice("optimizer", others.get("optimizer", "envelope"), GRIDS)]
+    lam, q = lams if lam is None else lam, qs if q is None else q
+    folds = min(_checks.integer("folds", folds, minimum=2), len(dev))
+    if folds == 1 or len(lam) == len(q) == 1:
+        return {**others, "lam": lam[len(lam) // 2], "q": q[len(q) // 2]}
+    trial = partial(structural_svm, **{**others, "restarts": 2})
+    return others | cross_validate(trial, dev, initial, folds=folds, seed=seed, lam=lam, q=q).best

@@ -1,0 +1,123 @@
+"""Tune feature weights on a Moses n-best list, and print a [weight] section."""
+
+import argparse
+import sys
+from typing import Any
+
+from alignlib.cli._options import add_encoding, add_output, open_output
+
+# Each method's function in alignlib.tuning, and the options that it takes.
+_METHODS = {
+    "mert": ("mert", ("restarts",)),
+    "window": ("mert", ("restarts", "window")),
+    "smoothed": ("smoothed_mert", ("restarts", "sharpness")),
+    "ssvm": ("structural_svm", ("restarts", "optimizer", "lam", "q", "folds")),
+    "mira": ("mira", ("c", "epochs")),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
+    parser.add_argument("nbest", metavar="NBEST", help="id ||| translation ||| features ||| total")
+    parser.add_argument(
+        "references", metavar="REFERENCE", nargs="+", help="tokenised; line 1 is sentence id 0"
+    )
+    parser.add_argument("--method", choices=_METHODS, default="mert", help="(default: mert)")
+    parser.add_argument(
+        "--initial",
+        metavar="INI",
+        help="a moses.ini or its [weight] section (default: inferred from the list's totals)",
+    )
+    parser.add_argument("--seed", type=int, default=0, help="(default: 0)")
+    parser.add_argument("--lowercase", action="store_true", help="ignore case in BLEU")
+    add_encoding(parser)
+    add_output(parser)
+    add = parser.add_argument_group("settings of the methods").add_argument
+    add("--restarts", type=int, help="random starts (default: 20; for smoothed, 0)")
+    add("--window", type=int, help="window: intervals averaged on each side (default: 3)")
+    add("--sharpness", type=float, help="smoothed: spread of the softmax's scores (default: 3)")
+    add(
+        "--optimizer",
+        choices=("envelope", "augmented", "cutting-plane"),
+        help="ssvm (default: envelope; only cutting-plane takes over 200 features)",
+    )
+    several = "; a list such as 1,10 is cross-validated (default: three values)"
+    add("--lam", type=numbers, help=f"ssvm: weight of the regularizer{several}")
+    add("--q", type=numbers, help=f"ssvm: weight of a BLEU point{several}")
+    add("--folds", type=int, help="ssvm: folds of the cross-validation (default: 4)")
+    add("--c", type=float, help="mira: the largest step (default: 0.01)")
+    add("--epochs", type=int, help="mira: passes over the sentences (default: 30)")
+
+
+def numbers(text: str) -> list[float]:
+    """Numbers separated by commas."""
+    return [float(part) for part in text.split(",")]
+
+
+def _note(message: str) -> None:
+    print(f"alignlib: {message}", file=sys.stderr)
+
+
+def _settings(arguments: argparse.Namespace) -> dict[str, Any]:
+    options = {option for _, taken in _METHODS.values() for option in taken}
+    given = {key: value for key, value in vars(arguments).items() if value is not None}
+    settings = {option: given[option] for option in sorted(options & given.keys())}
+    for option in settings:
+        if option not in _METHODS[arguments.method][1]:
+            raise ValueError(f"--{option} does not apply to --method {arguments.method}")
+    return {"window": 3, **settings} if arguments.method == "window" else settings
+
+
+def _read(arguments: argparse.Namespace) -> tuple[Any, Any]:
+    """The n-best list, and the same scored against the references."""
+    from dataclasses import replace
+
+    from alignlib.corpus import Text, read_lines
+    from alignlib.tuning import TuningSet, read_nbest
+
+    paths, encoding = arguments.references, arguments.encoding
+    references = [Text.from_sentences(read_lines(path, encoding)) for path in paths]
+    lines = len(references[0])
+    for path, reference in zip(paths, references, strict=True):
+        if len(reference) != lines:
+            raise ValueError(f"{paths[0]} has {lines:,} lines but {path} has {len(reference):,}")
+    nbest = read_nbest(arguments.nbest, encoding=encoding, sentences=lines)
+    if len(nbest) < lines:
+        _note(f"{lines - len(nbest):,} of {lines:,} reference lines have no hypothesis; left out")
+    if arguments.lowercase:
+        nbest = replace(nbest, hypotheses=nbest.hypotheses.lowercased())
+        references = [reference.lowercased() for reference in references]
+    dev = TuningSet.build(nbest, *references)
+    if not dev.stats[:, 2].any():
+        raise ValueError(f"no hypothesis shares a word with its reference in {', '.join(paths)}")
+    return nbest, dev
+
+
+def run(arguments: argparse.Namespace) -> None:
+    """Tune, report BLEU on standard error, and write the weights."""
+    settings = _settings(arguments)
+
+    from alignlib import tuning
+
+    given = tuning.read_weights(arguments.initial, arguments.encoding) if arguments.initial else {}
+    with open_output(arguments) as output:
+        nbest, dev = _read(arguments)
+        try:
+            initial = nbest.vector(given) if given else nbest.decoding_weights()
+        except ValueError as error:
+            raise ValueError(f"{arguments.initial}: {error}") from None
+        initial = dev.start(initial)
+        constant = [name for name, varies in zip(dev.names, dev.varies, strict=True) if not varies]
+        if constant:
+            more = f" and {len(constant) - 20:,} more" if len(constant) > 20 else ""
+            _note(f"constant within every sentence, so not tuned: {', '.join(constant[:20])}{more}")
+        if arguments.method == "ssvm":
+            settings = tuning.svm_settings(dev, initial, seed=arguments.seed, **settings)
+            _note(f"tuning with --lam {settings['lam']:g} --q {settings['q']:g}")
+        tuner = getattr(tuning, _METHODS[arguments.method][0])
+        tuned = tuner(dev, initial, seed=arguments.seed, **settings)
+        weights = nbest.updated(given or nbest.named(initial), tuned.weights)
+        output.write(tuning.format_weights(weights))
+    before, after = dev.bleu(initial), dev.bleu(nbest.vector(weights))
+    outcome = "" if after > before else "; tuning did not raise it"
+    _note(f"BLEU {after:.3f} on {len(dev):,} sentences, from {before:.3f}{outcome}")
