@@ -1,7 +1,19 @@
-"""Word alignment of a whole corpus."""
+"""Word alignment of a whole corpus, and merging and scoring links."""
 
-from alignlib.alignment.aligner import hmm_links
+from alignlib.alignment.aligner import Aligner, hmm_links
 from alignlib.alignment.evaluation import LinkScore, score_links
 from alignlib.alignment.heuristics import HEURISTICS, symmetrize_links
+from alignlib.alignment.results import Alignment, Alignments
+from alignlib.alignment.starts import WordScores
 
-__all__ = ["HEURISTICS", "LinkScore", "hmm_links", "score_links", "symmetrize_links"]
+__all__ = [
+    "HEURISTICS",
+    "Aligner",
+    "Alignment",
+    "Alignments",
+    "LinkScore",
+    "WordScores",
+    "hmm_links",
+    "score_links",
+    "symmetrize_links",
+]

@@ -1,21 +1,243 @@
 """Word links for a whole corpus."""
 
+import warnings
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING
+
 import numpy as np
 
+from alignlib import _checks
+from alignlib._files import FilePath
 from alignlib._kernels import map_threads
-from alignlib.alignment.heuristics import concatenate, select, symmetrize_links
-from alignlib.alignment.model import Batch, first_model, train
-from alignlib.corpus import ParallelText
+from alignlib._progress import progress
+from alignlib.alignment.decoding import DECODINGS, decode, pair_scores
+from alignlib.alignment.heuristics import concatenate
+from alignlib.alignment.hmm import MAX_TOKENS
+from alignlib.alignment.model import Batch, Model, alignable, first_model, too_long, train
+from alignlib.alignment.results import Alignments
+from alignlib.alignment.starts import STARTS, WordScores
+from alignlib.alignment.storage import load_model, save_model
 from alignlib.corpus.links import Links
+from alignlib.corpus.text import ParallelText, Sentence, Text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Side = Iterable[Sentence] | Text
+
+
+@dataclass(eq=False)
+class Aligner:
+    """A word aligner that learns from sentence pairs alone.
+
+    A non-negative lasso in each direction scores pairs of words. Those scores start two HMMs,
+    which are then trained to agree. Nothing is random, and no result depends on the thread count.
+
+    Parameters
+    ----------
+    start : {"lasso", "dice", "ibm1"}
+        Where the first scores come from.
+    lam : float
+        The lasso's penalty.
+    rounds : int
+        Rounds of training after the start.
+    lowercase : bool
+        Treat words that differ only in case as one. Positions are never changed.
+
+    Attributes
+    ----------
+    word_scores : WordScores or None
+        The start's scores, after `fit`. A model file does not keep them.
+
+    Examples
+    --------
+    >>> english = ["the house", "the book", "a book"]
+    >>> german = ["das Haus", "das Buch", "ein Buch"]
+    >>> print(Aligner().fit(english, german).align(["a house"], ["ein Haus"])[0])
+    0-0 1-1
+    """
+
+    start: str = "lasso"
+    lam: float = 0.05
+    rounds: int = 4
+    lowercase: bool = True
+
+    def __post_init__(self) -> None:
+        _checks.choice("start", self.start, STARTS)
+        self.lam = _checks.number("lam", self.lam, strict=True)
+        self.rounds = _checks.integer("rounds", self.rounds, minimum=0)
+        self.lowercase = bool(self.lowercase)
+        self.word_scores: WordScores | None = None
+        self._model: Model | None = None
+
+    def fit(self, source: Side | ParallelText, target: Side | None = None) -> "Aligner":
+        """Learn from sentence pairs, and return this aligner.
+
+        Parameters
+        ----------
+        source, target : list of sentences
+            Each sentence is a list of tokens, or a string of them separated by white space.
+            ``source`` may instead be a `ParallelText` that holds both sides. Pairs with an empty
+            side, or a side of more than 1,000 tokens, are left out.
+        """
+        (last,) = deque(self.stages(source, target), maxlen=1)
+        self._model, self.word_scores = last._model, last.word_scores
+        return self
+
+    def stages(
+        self, source: Side | ParallelText, target: Side | None = None
+    ) -> Iterator["Aligner"]:
+        """Train as `fit` does, yielding a new aligner after the start and after each round."""
+        text = _parallel(source, target)
+        kept = alignable(text)
+        text = self._normalised(text if kept.all() else text[kept])
+        model, scores = first_model(text, self.start, self.lam)
+
+        def stage(rounds: int, learned: Model) -> Aligner:
+            aligner = replace(self, rounds=rounds)
+            aligner._model, aligner.word_scores = learned, scores
+            return aligner
+
+        yield stage(0, model)
+        for number, learned in enumerate(train(model, text, self.rounds), 1):
+            yield stage(number, learned)
+
+    def align(
+        self,
+        source: Side | ParallelText,
+        target: Side | None = None,
+        *,
+        heuristic: str | None = None,
+        threshold: float = 0.5,
+        attach: bool = True,
+    ) -> Alignments:
+        """Link the words of sentence pairs, seen in training or not.
+
+        Parameters
+        ----------
+        source, target : list of sentences
+            As for `fit`. A pair with an empty side gets no links. Nor does one with a side of more
+            than 1,000 tokens, and a warning says so.
+        heuristic : str, optional
+            By default, ``posterior``: the links whose mean probability under the two HMMs passes
+            the threshold. ``forward`` gives each target word at most one link, and ``reverse``
+            each source word. The names of `symmetrize_links` merge those two.
+        threshold : float
+            The probability that a link must pass. Raise it for precision, lower it for recall.
+        attach : bool
+            With ``posterior``, let a word that seldom has a counterpart, such as an English
+            article against Czech, share the link of the word after it.
+
+        Returns
+        -------
+        Alignments
+            Links with probabilities, and a score for each pair.
+        """
+        name = _checks.choice(
+            "heuristic", "posterior" if heuristic is None else heuristic, DECODINGS
+        )
+        threshold = _checks.number("threshold", threshold, maximum=1)
+        model, text = self._fitted(), _parallel(source, target)
+        _warn_of_long_pairs(text)
+        model.prepare()
+
+        def link(batch: Batch) -> tuple[Links, np.ndarray, np.ndarray]:
+            found, attachments = model.infer(batch), model.attachments if attach else None
+            return *decode(batch, found, name, threshold, attachments), pair_scores(batch, found)
+
+        batches = model.encode(self._normalised(text)).split()
+        parts = progress(map_threads(link, batches), "aligning", len(batches))
+        links, probabilities, scores = zip(*parts, strict=True)
+        return Alignments(
+            text, concatenate(links), np.concatenate(probabilities), np.concatenate(scores)
+        )
+
+    def lexicon(self, min_links: float = 0.5, top: int | None = None) -> "pd.DataFrame":
+        """The bilingual dictionary that training has found.
+
+        Parameters
+        ----------
+        min_links : float
+            Leave out pairs of words with fewer expected links than this.
+        top : int, optional
+            Keep only this many translations of each source word.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Columns ``source``, ``target``, ``links``, ``p(target|source)`` and
+            ``p(source|target)``, sorted by source word and then by falling count.
+        """
+        import pandas as pd
+
+        min_links = _checks.number("min_links", min_links)
+        model = self._fitted()
+        counts = model.counts[model.source.entries[:, -1]][:, model.target.entries[:, -1]]
+        counts = counts.astype(float).tocoo()
+        kept = counts.data >= min_links
+        rows, columns, links = counts.row[kept], counts.col[kept], counts.data[kept]
+        table = pd.DataFrame(
+            {
+                "source": np.array(model.source.words, object)[rows],
+                "target": np.array(model.target.words, object)[columns],
+                "links": links,
+                "p(target|source)": links / counts.sum(1)[rows],
+                "p(source|target)": links / counts.sum(0)[columns],
+            }
+        ).sort_values(["source", "links", "target"], ascending=[True, False, True])
+        if top is not None:
+            table = table.groupby("source").head(_checks.integer("top", top))
+        return table.reset_index(drop=True)
+
+    def save(self, path: FilePath) -> None:
+        """Write the model to one file, which appears only when it is whole."""
+        save_model(path, self._fitted(), asdict(self))
+
+    @classmethod
+    def load(cls, path: FilePath) -> "Aligner":
+        """Read a model that `save` wrote. It gives the same links, and loading runs no code."""
+        model, settings = load_model(path)
+        try:
+            aligner = cls(**settings)
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"{path} has damaged settings: {error}") from error
+        aligner._model = model
+        return aligner
+
+    def _fitted(self) -> Model:
+        if self._model is None:
+            raise ValueError("this Aligner has learned nothing yet: call fit, or use Aligner.load")
+        return self._model
+
+    def _normalised(self, text: ParallelText) -> ParallelText:
+        return text.compacted().lowercased() if self.lowercase else text.compacted()
 
 
 def hmm_links(text: ParallelText) -> Links:
-    """Links from IBM Model 1 and an HMM, with no regression, merged by grow-diag-final-and."""
-    model, corpus = first_model(text.compacted(), "ibm1", 1.0)
-    *_, model = train(model, corpus, 4)
+    """Links that owe nothing to regression, for use as a reference.
 
-    def decode(batch: Batch) -> Links:
-        found = model.infer(batch)
-        return symmetrize_links(*(select(found.links, p > np.float32(0.5)) for p in found[1:3]))
+    IBM Model 1 starts the `Aligner`'s two HMMs, and grow-diag-final-and merges their links.
+    """
+    return Aligner(start="ibm1").fit(text).align(text, heuristic="grow-diag-final-and").links
 
-    return concatenate(list(map_threads(decode, corpus.split())))
+
+def _parallel(source: Side | ParallelText, target: Side | None) -> ParallelText:
+    if isinstance(source, ParallelText):
+        if target is None:
+            return source
+    elif target is not None:
+        return ParallelText.from_sentences(source, target)
+    raise ValueError("target must be given unless source is a ParallelText, and only then")
+
+
+def _warn_of_long_pairs(text: ParallelText) -> None:
+    numbers = np.flatnonzero(too_long(text)) + 1
+    if len(numbers):
+        more = f" and {len(numbers) - 5:,} more" if len(numbers) > 5 else ""
+        warnings.warn(
+            f"no links for pair{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:5]))}{more} "
+            f"(counted from 1): a side has more than {MAX_TOKENS:,} tokens",
+            stacklevel=3,
+        )

@@ -16,10 +16,12 @@ from alignlib.alignment.vocabulary import VIEWS, Sentences
 from alignlib.corpus.links import Links
 from alignlib.corpus.text import offsets_of
 
-_BORROWED = (6.0, 6.0, 6.0)  # The a above, for each view.
+_BORROWED = (12.0, 6.0, 3.0)  # The a above, for each view.
 _DISCOUNT = 0.3  # Counts well below this are ignored, which keeps the table sparse.
-_FLOOR = 0.1
+_FLOOR = 0.15
 _EMPTY = -1
+
+WeightedLinks = tuple[Links, np.ndarray]
 
 
 class LinkTable(NamedTuple):
@@ -91,7 +93,7 @@ class _Side(NamedTuple):
 
 
 def emissions(
-    table: LinkTable, source: Sentences, target: Sentences, own: tuple[Links, np.ndarray]
+    table: LinkTable, source: Sentences, target: Sentences, own: WeightedLinks
 ) -> tuple[np.ndarray, np.ndarray]:
     """The emissions of the forward HMM (target by source) and of the reverse one.
 
@@ -190,8 +192,9 @@ def _fill(
                     count *= count / (count + settings[VIEWS])
                     ahead += count * left.weights[i, view] * right.rarities[j, view]
                     back += count * right.weights[j, view] * left.rarities[i, view]
-                forward[np.uint64(cell + j * len(words) + i)] = ahead + settings[VIEWS + 1]
-                reverse[np.uint64(cell + i * len(others) + j)] = back + settings[VIEWS + 1]
+                emission = np.sqrt((ahead + settings[VIEWS + 1]) * (back + settings[VIEWS + 1]))
+                forward[np.uint64(cell + j * len(words) + i)] = emission
+                reverse[np.uint64(cell + i * len(others) + j)] = emission
         for n in range(len(weights)):
             for view in range(VIEWS):
                 own_counts[left.firsts[down[n], view], right.firsts[across[n], view], view] = 0

@@ -1,5 +1,7 @@
 """Merging the links of two directions into one set."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from alignlib import _checks
@@ -50,7 +52,7 @@ def symmetrize_links(
 
 def unite(first: Links, second: Links) -> tuple[Links, np.ndarray]:
     """The union, and for each of its links 1, 2 or 3: in the first, the second or both."""
-    rows = np.concatenate([rows_of(first), rows_of(second)])
+    rows = np.concatenate([first.rows, second.rows])
     pairs = np.concatenate([first.pairs, second.pairs])
     order = np.lexsort((pairs[:, 0].astype(np.int64) << 32 | pairs[:, 1], rows))
     rows, pairs = rows[order], pairs[order]
@@ -62,17 +64,12 @@ def unite(first: Links, second: Links) -> tuple[Links, np.ndarray]:
     return Links(pairs[is_new], offsets), found_in
 
 
-def rows_of(links: Links) -> np.ndarray:
-    """The sentence pair of each link."""
-    return np.repeat(np.arange(len(links)), np.diff(links.offsets))
-
-
 def select(links: Links, kept: np.ndarray) -> Links:
     """The links for which ``kept`` is true."""
     return Links(links.pairs[kept], offsets_of(kept)[links.offsets])
 
 
-def concatenate(parts: list[Links]) -> Links:
+def concatenate(parts: Sequence[Links]) -> Links:
     """The sentence pairs of all parts, in order."""
     parts = parts or [Links.from_lists([])]
     lengths = np.concatenate([np.diff(part.offsets) for part in parts])

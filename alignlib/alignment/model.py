@@ -10,17 +10,19 @@ from scipy import sparse
 
 from alignlib._kernels import kernel, map_threads
 from alignlib._progress import progress
-from alignlib.alignment.emissions import LinkTable, emissions
+from alignlib.alignment.emissions import LinkTable, WeightedLinks, emissions
+from alignlib.alignment.heuristics import select
 from alignlib.alignment.hmm import MAX_TOKENS, estimate_jumps, forward_backward, initial_jumps
-from alignlib.alignment.starts import bags, start_scores
+from alignlib.alignment.starts import WordScores, bags, start_scores
 from alignlib.alignment.vocabulary import VIEWS, Sentences, Vocabulary
 from alignlib.corpus.links import Links
 from alignlib.corpus.text import ParallelText, offsets_of
 
 _BATCH_CELLS = 2**19  # Token pairs held at once by one thread.
 _NULL = 0.2  # The weight of coming from no word, where an unrelated word has about 1.
-_LEAST_COUNT = 0.01
-_BEAM = 1e-4
+_LEAST_COUNT = 0.04
+_AGREEMENT = 0.5  # The power of the product. The HMMs share evidence, so 1 would count it twice.
+_START_WEIGHT = 0.2  # A start's scores are less sure than counted links.
 
 
 class Batch(NamedTuple):
@@ -60,10 +62,9 @@ def too_long(text: ParallelText) -> np.ndarray:
     return np.maximum(text.source.lengths, text.target.lengths) > MAX_TOKENS
 
 
-def encode(text: ParallelText, source: Vocabulary, target: Vocabulary) -> Batch:
-    """Look up all words. A pair that cannot be aligned becomes empty."""
-    kept = ~too_long(text) & (text.source.lengths > 0) & (text.target.lengths > 0)
-    return Batch(source.encode(text.source, kept), target.encode(text.target, kept))
+def alignable(text: ParallelText) -> np.ndarray:
+    """Whether each pair has words on both sides, and not too many."""
+    return ~too_long(text) & (text.source.lengths > 0) & (text.target.lengths > 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +81,25 @@ class Model:
         """The counts, laid out for look-up."""
         return LinkTable.of(self.counts, (self.source.rarity, self.target.rarity))
 
-    def infer(self, batch: Batch, own: tuple[Links, np.ndarray] | None = None) -> Posteriors:
+    @cached_property
+    def attachments(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each entry of each side: if the word leans on the next, how often it has no link."""
+        source, target = (
+            side.by_entry(side.leans * (1 - totals[side.entries[:, -1]] / side.counts).clip(0))
+            for side, totals in zip((self.source, self.target), self.table.totals, strict=True)
+        )
+        return source, target
+
+    def prepare(self) -> None:
+        """Build the tables once, before threads ask for them."""
+        _ = self.table, self.attachments
+
+    def encode(self, text: ParallelText) -> Batch:
+        """Look up all words. A pair that cannot be aligned becomes empty."""
+        kept = alignable(text)
+        return Batch(self.source.encode(text.source, kept), self.target.encode(text.target, kept))
+
+    def infer(self, batch: Batch, own: WeightedLinks | None = None) -> Posteriors:
         """Run both HMMs, leaving the ``own`` links of these pairs out of the counts."""
         source, target = batch
         count = len(source.offsets) - 1
@@ -89,9 +108,8 @@ class Model:
             own = nothing, np.zeros(0, np.float32)
         ahead, back = emissions(self.table, source, target, own)
         left, right = ((side.classes[side.ids], side.offsets) for side in batch)
-        nulls = [np.full(len(side.ids), _NULL, np.float32) for side in batch]
-        forward = forward_backward(ahead, nulls[1], left, right, self.jumps[0], _BEAM)
-        reverse = forward_backward(back, nulls[0], right, left, self.jumps[1], _BEAM)
+        forward = forward_backward(ahead, _NULL, left, right, self.jumps[0])
+        reverse = forward_backward(back, _NULL, right, left, self.jumps[1])
         pairs, offsets = np.empty((len(ahead), 2), np.int32), np.zeros(count + 1, np.int64)
         _gather(forward[0], reverse[0], source.offsets, target.offsets, pairs, offsets, ahead, back)
         found = offsets[-1]
@@ -131,42 +149,49 @@ def _gather(
         offsets[pair + 1] = found
 
 
-def first_model(text: ParallelText, start: str, lam: float) -> tuple[Model, Batch]:
-    """A model whose counts come from a start's scores, and the text as it reads it."""
+def first_model(text: ParallelText, start: str, lam: float) -> tuple[Model, WordScores]:
+    """A start's scores, and a model that takes its counts from them."""
     source, target = Vocabulary.of(text.source), Vocabulary.of(text.target)
-    corpus = encode(text, source, target)
-    X, Y = bags(corpus.source, source.size), bags(corpus.target, target.size)
+    X, Y = bags(text.source, source), bags(text.target, target)
     scores = start_scores(X, Y, start, lam)
     # A score of 1 says that two words always go together, so they have as many links as tokens.
-    counts = sparse.diags_array(np.sqrt(X.sum(0))) @ scores @ sparse.diags_array(np.sqrt(Y.sum(0)))
-    jumps = np.stack([initial_jumps()] * 2)
-    return Model(source, target, counts.tocsr().astype(np.float32), jumps), corpus
+    counts = scores.tocoo(copy=True)
+    counts.data *= _START_WEIGHT * np.sqrt(X.sum(0)[counts.row] * Y.sum(0)[counts.col])
+    for matrix in (scores, counts):
+        matrix.resize(source.size, target.size)
+    model = Model(
+        source, target, counts.tocsr().astype(np.float32), np.stack([initial_jumps()] * 2)
+    )
+    return model, WordScores(source, target, scores)
 
 
-def train(model: Model, corpus: Batch, rounds: int) -> Iterator[Model]:
-    """Yield the model after each round. A link counts by the product of its two posteriors."""
-    from alignlib.alignment.heuristics import select
+def train(model: Model, text: ParallelText, rounds: int) -> Iterator[Model]:
+    """Yield the model after each round, in which a link counts as far as both HMMs believe it."""
+    source, target = model.source, model.target
+    batches = model.encode(text).split()
+    own: list[WeightedLinks | None] = [None] * len(batches)
 
-    batches = corpus.split()
-    own: list[tuple[Links, np.ndarray] | None] = [None] * len(batches)
-
-    def expect(n: int) -> tuple[np.ndarray, ...]:
+    def expect(n: int) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
         batch = batches[n]
         found = model.infer(batch, own[n])
-        weights = found.forward * found.reverse
+        weights = (found.forward * found.reverse) ** np.float32(_AGREEMENT)
         kept = weights > _LEAST_COUNT
-        own[n] = links, weights = select(found.links, kept), weights[kept]
+        links, weights = select(found.links, kept), weights[kept]
+        own[n] = links, weights
         left, right = batch.tokens(links)
-        return weights, batch.source.ids[left], batch.target.ids[right], found.jump_counts
+        return (weights, batch.source.ids[left], batch.target.ids[right]), found.jump_counts
 
     for number in range(1, rounds + 1):
-        _ = model.table  # Built once, before the threads need it.
+        model.prepare()
+        links, jump_counts = [], np.zeros(model.jumps.shape)
         results = map_threads(expect, range(len(batches)))
-        parts = zip(*progress(results, f"round {number} of {rounds}", len(batches)), strict=True)
-        weights, left, right = (np.concatenate(next(parts)) for _ in range(3))
-        jumps = np.stack([estimate_jumps(counts) for counts in sum(next(parts))])
-        source, target = model.source, model.target
+        for part, jumps in progress(results, f"round {number} of {rounds}", len(batches)):
+            links.append(part)
+            jump_counts += jumps
+        weights, left, right = map(np.concatenate, zip(*links, strict=True))
         words = sparse.csr_array((weights, (left, right)), (len(source.words), len(target.words)))
+        del links, weights, left, right
         counts = sum(source.projection(v).T @ words @ target.projection(v) for v in range(VIEWS))
+        jumps = np.stack([estimate_jumps(direction) for direction in jump_counts])
         model = Model(source, target, sparse.csr_array(counts), jumps)
         yield model

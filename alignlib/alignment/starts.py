@@ -1,10 +1,16 @@
 """A first score for each pair of words, from nothing but the sentences that they share."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
+
 import numpy as np
 from scipy import sparse
 
+from alignlib import _checks
 from alignlib._kernels import blocks, kernel, map_threads
-from alignlib.alignment.vocabulary import Sentences
+from alignlib.alignment.vocabulary import Vocabulary
+from alignlib.corpus.links import Links
+from alignlib.corpus.text import ParallelText, Sentence, Text, tokens_of
 from alignlib.regression import lasso, symmetrize
 
 STARTS = ("lasso", "dice", "ibm1")
@@ -14,11 +20,48 @@ _LEAST_SCORE = 0.01
 _IBM1_ROUNDS = 5
 
 
-def bags(sentences: Sentences, size: int) -> sparse.csr_array:
-    """How often each of ``size`` stems occurs in each sentence."""
-    stems = sentences.entries[:, STEM][sentences.ids]
-    arrays = (np.ones(len(stems)), stems, sentences.offsets.copy())
-    counts = sparse.csr_array(arrays, (len(sentences.offsets) - 1, size))
+@dataclass(frozen=True, eq=False, repr=False)
+class WordScores:
+    """The start of an `Aligner`: a score of about 0 to 1 for each pair of short stems.
+
+    For the lasso it is the symmetrized coefficient. It knows nothing of position or spelling.
+    Words are looked up as given, so lowercase them if the aligner does.
+    """
+
+    source: Vocabulary
+    target: Vocabulary
+    scores: sparse.csr_array  # Source entries by target entries.
+
+    def matrix(self, source: Sentence, target: Sentence) -> np.ndarray:
+        """The scores of one sentence pair, with a row for each source word."""
+        rows = self.source.look_up(tokens_of(source))[:, STEM]
+        columns = self.target.look_up(tokens_of(target))[:, STEM]
+        return self.scores[rows][:, columns].toarray()
+
+    def links(self, text: ParallelText, threshold: float = 0.0) -> Links:
+        """Links from the scores alone: best first, one for each word, above ``threshold``.
+
+        Of equal scores, such as those of a repeated word, the one nearest the diagonal wins.
+        """
+        _checks.number("threshold", threshold)
+        return Links.from_lists(_best_first(self.matrix(*pair), threshold) for pair in text)
+
+
+def _best_first(scores: np.ndarray, threshold: float) -> Iterable[tuple[int, int]]:
+    rows, columns = np.nonzero(scores > threshold)
+    off_diagonal = abs((rows + 0.5) * scores.shape[1] - (columns + 0.5) * scores.shape[0])
+    order = np.lexsort((off_diagonal, -scores[rows, columns]))
+    links: dict[int, int] = {}
+    for i, j in zip(rows[order].tolist(), columns[order].tolist(), strict=True):
+        if j not in links.values():
+            links.setdefault(i, j)
+    return links.items()
+
+
+def bags(text: Text, vocabulary: Vocabulary) -> sparse.csr_array:
+    """How often each stem occurs in each sentence of the text that the vocabulary came from."""
+    arrays = (np.ones(len(text.ids)), vocabulary.entries[:, STEM][text.ids], text.offsets.copy())
+    counts = sparse.csr_array(arrays, (len(text), len(vocabulary.forms[STEM])))
     counts.sum_duplicates()
     return counts
 
@@ -26,11 +69,13 @@ def bags(sentences: Sentences, size: int) -> sparse.csr_array:
 def start_scores(
     X: sparse.csr_array, Y: sparse.csr_array, start: str, lam: float
 ) -> sparse.csr_array:
-    """Scores of about 0 to 1 for the columns of X by the columns of Y, from bags of words."""
+    """Scores for the columns of X by the columns of Y, from bags of words."""
+    if X.nnz == 0:
+        return sparse.csr_array((0, 0))
     if start == "ibm1":
-        return symmetrize(*_ibm1(X, Y))
+        return symmetrize(_ibm1_table(Y, X), _ibm1_table(X, Y))
     # A long pair says less about any two of its words.
-    weights = sparse.diags_array(np.sqrt(2 / np.maximum(X.sum(1) + Y.sum(1), 1)))
+    weights = sparse.diags_array(np.sqrt(2 / (X.sum(1) + Y.sum(1))))
     X, Y = weights @ X, weights @ Y
     if start == "dice":
         return _squared_dice(X, Y)
@@ -50,11 +95,6 @@ def _squared_dice(X: sparse.csr_array, Y: sparse.csr_array) -> sparse.csr_array:
         return shared.copy()  # Frees the room that the dropped pairs took.
 
     return sparse.vstack(list(map_threads(score, blocks(X.shape[1], 500))), "csr")
-
-
-def _ibm1(X: sparse.csr_array, Y: sparse.csr_array) -> list[sparse.csr_array]:
-    """IBM Model 1 in both directions: p(x | y) with a row for each x, then p(y | x)."""
-    return [_ibm1_table(Y, X), _ibm1_table(X, Y)]
 
 
 def _ibm1_table(given: sparse.csr_array, generated: sparse.csr_array) -> sparse.csr_array:

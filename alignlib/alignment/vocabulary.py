@@ -1,9 +1,10 @@
 """The words of one language, and the coarser views of them that rare words fall back on."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import accumulate
+from functools import cache, cached_property
+from itertools import accumulate, count
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from alignlib.corpus.text import Text, offsets_of
 STEM_LENGTHS = (4, 6)
 VIEWS = len(STEM_LENGTHS) + 1  # From the shortest stem to the whole word.
 SPELLED_LETTERS = 32
+_LEANING = 2
 
 
 def views_of(word: str) -> list[str]:
@@ -26,9 +28,26 @@ def views_of(word: str) -> list[str]:
     """
     if word.isascii():
         return [*(word[:length] for length in STEM_LENGTHS), word]
-    starts = list(accumulate((len(anyascii(c)) for c in word[:SPELLED_LETTERS]), initial=0))
-    cuts = [sum(start < length for start in starts[:-1]) for length in STEM_LENGTHS]
-    return [*(word[:cut] for cut in cuts), word]
+    starts = [0, *accumulate(map(_width, word[: 2 * STEM_LENGTHS[-1]]))]
+    return [*(word[: bisect_left(starts, length)] for length in STEM_LENGTHS), word]
+
+
+@cache
+def _width(character: str) -> int:
+    return len(anyascii(character))
+
+
+def _spellings(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The last three fields of `Sentences`."""
+    romanised = (word if word.isascii() else anyascii(word) for word in words)
+    spelled = np.array([word.lower() for word in romanised], f"S{SPELLED_LETTERS}")
+    letters = spelled.view(np.uint8).reshape(-1, SPELLED_LETTERS)
+    padded = np.pad(letters, [(0, 0), (1, 1)])
+    bigrams = np.zeros(len(words), np.uint64)
+    for first, second in zip(padded.T, padded.T[1:], strict=False):
+        bit = (first.astype(np.uint64) * 11 + second) % 64
+        bigrams |= ((first | second) > 0).astype(np.uint64) << bit
+    return letters, np.char.str_len(spelled).astype(np.int32), bigrams
 
 
 class Sentences(NamedTuple):
@@ -38,8 +57,10 @@ class Sentences(NamedTuple):
     offsets: np.ndarray
     entries: np.ndarray  # (words, VIEWS): the vocabulary's entry for each view.
     classes: np.ndarray  # The HMM's class for each word.
+    marks: np.ndarray  # Whether each word is punctuation.
     letters: np.ndarray  # (words, SPELLED_LETTERS): romanised, as ASCII codes.
     letter_counts: np.ndarray
+    bigrams: np.ndarray  # A bit for each pair of adjacent letters, hashed.
 
     def part(self, start: int, stop: int) -> "Sentences":
         """A run of the sentences."""
@@ -49,68 +70,100 @@ class Sentences(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
-    """Words and their counts. Each word and each stem has a numbered *entry*.
+    """Words and their stems. Each has a numbered *entry*, and a last entry stands for unknowns."""
 
-    Words come first, so a word's entry is its index. The last entry stands for anything unknown.
-    """
-
-    words: Sequence[str]
-    counts: np.ndarray
+    forms: list[list[str]]  # For each view, in the order of the entries.
+    entries: np.ndarray  # (words, VIEWS)
+    counts: np.ndarray  # Of each word.
+    leans: np.ndarray  # Whether each word leans on the next, as an article does.
 
     @classmethod
     def of(cls, text: Text) -> "Vocabulary":
-        """The vocabulary of a text that uses all of its words."""
-        return cls(text.words, np.bincount(text.ids, minlength=len(text.words)))
+        """The vocabulary of a text that uses all of its words and has no empty sentence."""
+        views = [views_of(word) for word in text.words]
+        forms: list[list[str]] = []
+        entries = np.empty((len(views), VIEWS), np.int32)
+        for view in range(VIEWS):
+            index: dict[str, int] = {}
+            entries[:, view] = [index.setdefault(word[view], len(index)) for word in views]
+            entries[:, view] += sum(map(len, forms))
+            forms.append(list(index))
+        return cls(forms, entries, np.bincount(text.ids, minlength=len(views)), _leaning(text))
 
-    @cached_property
-    def _numbering(self) -> tuple[list[dict[str, int]], np.ndarray]:
-        forms = [views_of(word) for word in self.words]
-        indexes: list[dict[str, int]] = [{} for _ in range(VIEWS)]
-        entries, first = np.empty((len(forms), VIEWS), np.int32), 0
-        for view in reversed(range(VIEWS)):
-            index = indexes[view]
-            entries[:, view] = [index.setdefault(form[view], first + len(index)) for form in forms]
-            first += len(index)
-        return indexes, entries
+    @property
+    def words(self) -> list[str]:
+        """The whole words."""
+        return self.forms[-1]
 
     @property
     def size(self) -> int:
         """The number of entries."""
-        return sum(map(len, self._numbering[0])) + 1
+        return sum(map(len, self.forms)) + 1
+
+    @cached_property
+    def _indexes(self) -> list[dict[str, int]]:
+        numbers = count()
+        return [dict(zip(forms, numbers, strict=False)) for forms in self.forms]
+
+    def by_entry(self, values: np.ndarray) -> np.ndarray:
+        """Spread one value for each word over the entries. Stems and unknowns get 0."""
+        return np.pad(values, (self.size - len(values) - 1, 1))
 
     def projection(self, view: int) -> sparse.csr_array:
         """The 0/1 matrix, words by entries, that takes each word to one of its views."""
-        count = len(self.words)
-        arrays = (np.ones(count, np.float32), self._numbering[1][:, view], np.arange(count + 1))
-        return sparse.csr_array(arrays, (count, self.size))
+        words = len(self.words)
+        arrays = (np.ones(words, np.float32), self.entries[:, view], np.arange(words + 1))
+        return sparse.csr_array(arrays, (words, self.size))
 
     @cached_property
     def rarity(self) -> np.ndarray:
         """One over each entry's relative frequency."""
-        counts = np.bincount(self._numbering[1].ravel(), np.repeat(self.counts, VIEWS), self.size)
+        counts = np.bincount(self.entries.ravel(), np.repeat(self.counts, VIEWS), self.size)
         return (self.counts.sum() / np.maximum(counts, 1)).astype(np.float32)
 
     @cached_property
     def _classes(self) -> np.ndarray:
         classes = np.full(self.size, RARE, np.int32)
         common = np.argsort(-self.counts, kind="stable")[:COMMON_WORDS]
-        classes[common] = np.arange(len(common))
+        classes[self.entries[common, -1]] = np.arange(len(common))
         return classes
 
+    def look_up(self, words: Sequence[str]) -> np.ndarray:
+        """The entries of any words, known or not, in each view."""
+        if words == self.words:
+            return self.entries
+        views, unknown = [views_of(word) for word in words], self.size - 1
+        entries = np.empty((len(views), VIEWS), np.int32)
+        for view, index in enumerate(self._indexes):
+            entries[:, view] = [index.get(word[view], unknown) for word in views]
+        return entries
+
     def encode(self, text: Text, kept: np.ndarray) -> Sentences:
-        """Look up a text's words, known or not. Sentences that are not ``kept`` become empty."""
-        indexes, entries = self._numbering
-        if text.words is not self.words:
-            forms, unknown = [views_of(word) for word in text.words], self.size - 1
-            entries = np.empty((len(forms), VIEWS), np.int32)
-            for view, index in enumerate(indexes):
-                entries[:, view] = [index.get(form[view], unknown) for form in forms]
-        spelled = np.array([anyascii(word).lower() for word in text.words], f"S{SPELLED_LETTERS}")
+        """Look up a text's words. Sentences that are not ``kept`` become empty."""
+        entries = self.look_up(text.words)
         return Sentences(
             text.ids[np.repeat(kept, text.lengths)],
             offsets_of(text.lengths * kept),
             entries,
             self._classes[entries[:, -1]],
-            spelled.view(np.uint8).reshape(-1, SPELLED_LETTERS),
-            np.char.str_len(spelled).astype(np.int32),
+            _is_mark(text.words),
+            *_spellings(text.words),
         )
+
+
+def _is_mark(words: Sequence[str]) -> np.ndarray:
+    return np.array([not any(map(str.isalnum, word)) for word in words], bool)
+
+
+def _leaning(text: Text) -> np.ndarray:
+    """Words that open a clause far more often than they close one, which is hardly ever."""
+    marks = _is_mark(text.words)
+    is_mark = marks[text.ids]
+    opens, closes = np.roll(is_mark, 1), np.roll(is_mark, -1)
+    opens[text.offsets[:-1]] = closes[text.offsets[1:] - 1] = True
+    tokens, opened, closed = (
+        np.bincount(ids, minlength=len(marks))
+        for ids in (text.ids, text.ids[opens], text.ids[closes])
+    )
+    by_chance = tokens * closed[~marks].sum() / max(tokens[~marks].sum(), 1)
+    return ~marks & (closed + 1 < np.minimum(opened, by_chance) / _LEANING)

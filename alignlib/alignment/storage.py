@@ -1,0 +1,78 @@
+"""The model file: a NumPy ``.npz`` archive of plain arrays, one of them a JSON header."""
+
+import json
+import zipfile
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from alignlib._files import FilePath, atomic_path
+from alignlib.alignment.hmm import JUMPS_SHAPE
+from alignlib.alignment.model import Model
+from alignlib.alignment.vocabulary import VIEWS, Vocabulary
+
+FORMAT, VERSION = "alignlib aligner", 1
+_SIDES = ("source", "target")
+_SIDE_ARRAYS = ("entries", "counts", "leans")
+_MATRIX_ARRAYS = ("data", "indices", "indptr")
+
+
+def save_model(path: FilePath, model: Model, settings: Mapping[str, Any]) -> None:
+    """Write a model, so that the file appears only when whole."""
+    header: dict[str, Any] = {"format": FORMAT, "version": VERSION, "settings": settings}
+    arrays: dict[str, Any] = {name: getattr(model.counts, name) for name in _MATRIX_ARRAYS}
+    for side in _SIDES:
+        vocabulary = getattr(model, side)
+        header[side] = vocabulary.forms
+        arrays |= {f"{side}_{name}": getattr(vocabulary, name) for name in _SIDE_ARRAYS}
+    text = np.frombuffer(json.dumps(header).encode(), np.uint8)
+    with atomic_path(path) as scratch, scratch.open("wb") as file:
+        np.savez(file, header=text, jumps=model.jumps, **arrays)
+
+
+def load_model(path: FilePath) -> tuple[Model, dict[str, Any]]:
+    """Read a model and its settings. Nothing in the file is run."""
+    with open(path, "rb") as file:
+        try:
+            with np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
+                header = json.loads(arrays["header"].tobytes())
+                _require(header["format"] == FORMAT)
+                if header["version"] == VERSION:
+                    return _model(header, arrays), dict(header["settings"])
+        except (zipfile.BadZipFile, EOFError, KeyError, TypeError, ValueError) as error:
+            raise ValueError(f"{path} is not an aligner model, or is cut off or damaged") from error
+    raise ValueError(
+        f"{path} is an aligner model of version {header['version']}, but this alignlib reads "
+        f"version {VERSION}: upgrade alignlib, or train the model again"
+    )
+
+
+def _require(condition: Any) -> None:
+    if not condition:
+        raise ValueError("the parts of the model do not fit together")
+
+
+def _model(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Model:
+    """Assemble a model, and check every index, because the kernels do not."""
+    source, target = (_vocabulary(header, arrays, side) for side in _SIDES)
+    matrix = tuple(arrays[name] for name in _MATRIX_ARRAYS)
+    counts = sparse.csr_array(matrix, (source.size, target.size), np.float32)
+    counts.check_format(full_check=True)
+    jumps = arrays["jumps"].astype(np.float32)
+    _require(jumps.shape == (2, *JUMPS_SHAPE))
+    _require(all(np.isfinite(a).all() and (a > 0).all() for a in (jumps, counts.data)))
+    return Model(source, target, counts, jumps)
+
+
+def _vocabulary(
+    header: Mapping[str, Any], arrays: Mapping[str, np.ndarray], side: str
+) -> Vocabulary:
+    entries, counts, leans = (arrays[f"{side}_{name}"] for name in _SIDE_ARRAYS)
+    _require(len(header[side]) == VIEWS)
+    vocabulary = Vocabulary(header[side], entries.astype(np.int32), counts, leans)
+    words = len(vocabulary.words)
+    _require(entries.shape == (words, VIEWS) and counts.shape == leans.shape == (words,))
+    _require(((entries >= 0) & (entries < vocabulary.size)).all() and (counts > 0).all())
+    return vocabulary
