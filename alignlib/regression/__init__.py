@@ -5,9 +5,23 @@ paper, so the fit is ``X @ H.T``. Nothing is centred and there is no intercept.
 """
 
 from alignlib.regression._lasso import ConvergenceWarning, lasso
+from alignlib.regression._paths import CoefficientPath, lam_max, lasso_path, stagewise_path
 from alignlib.regression._qp import lasso_qp
 from alignlib.regression._ridge import ridge
 from alignlib.regression._stagewise import stagewise
 from alignlib.regression._symmetrize import symmetrize
+from alignlib.regression._ties import distinct_columns
 
-__all__ = ["ConvergenceWarning", "lasso", "lasso_qp", "ridge", "stagewise", "symmetrize"]
+__all__ = [
+    "CoefficientPath",
+    "ConvergenceWarning",
+    "distinct_columns",
+    "lam_max",
+    "lasso",
+    "lasso_path",
+    "lasso_qp",
+    "ridge",
+    "stagewise",
+    "stagewise_path",
+    "symmetrize",
+]

@@ -15,6 +15,9 @@ from alignlib.regression._design import add_scaled, inner_kernel
 from alignlib.regression._ties import Vectors
 
 _REORDER = {"reassoc", "contract", "nsz"}  # Lets sums use vector instructions.
+_SWEEPS = 10
+_STEPS = 100
+_ZEROS = 3  # When so many coefficients have hit zero, a sweep will find the others sooner.
 
 
 class WorkingSet(NamedTuple):
@@ -27,7 +30,6 @@ class WorkingSet(NamedTuple):
     slack: np.ndarray  # How far from optimal each correlation may stay.
     products: np.ndarray  # A row of ``size`` for each heavy member, end to end.
     fit: np.ndarray  # One entry an instance; zero between uses.
-    signs: np.ndarray
     step: np.ndarray
     gradient: np.ndarray
     direction: np.ndarray
@@ -36,7 +38,7 @@ class WorkingSet(NamedTuple):
     @classmethod
     def zeros(cls, instances: int, columns: int, products: int) -> "WorkingSet":
         """Room for up to ``columns`` members."""
-        h, c, inverse_squares, slack, *spare = np.empty((9, columns))
+        h, c, inverse_squares, slack, *spare = np.empty((8, columns))
         members, fit = np.empty(columns, np.uint32), np.zeros(instances)
         return cls(members, h, c, inverse_squares, slack, np.empty(products), fit, *spare)
 
@@ -101,12 +103,12 @@ def _multiply(columns: Vectors, ws: WorkingSet, heavy: int, size: int) -> None:
 
 @inner_kernel
 def _sweep(
-    columns: Vectors, ws: WorkingSet, heavy: int, size: int, mu: float, positive: bool, sweeps: int
+    columns: Vectors, ws: WorkingSet, heavy: int, size: int, mu: float, positive: bool
 ) -> None:
-    """Minimise over each coefficient in turn, until no sign changes or ``sweeps`` times."""
+    """Minimise over each coefficient in turn, until no sign changes or a few times over."""
     starts, rows, values = columns
     h, c = ws.h, ws.c
-    for _ in range(sweeps):
+    for _ in range(_SWEEPS):
         changes = 0
         for k in range(heavy, size):
             j, correlation = ws.members[k], c[k]
@@ -135,7 +137,7 @@ def _sweep(
 
 @inner_kernel(fastmath=_REORDER)
 def _conjugate_gradients(
-    columns: Vectors, ws: WorkingSet, heavy: int, size: int, mu: float, loose: float, limit: int
+    columns: Vectors, ws: WorkingSet, heavy: int, size: int, mu: float, loose: float
 ) -> int:
     """Minimise over the non-zero coefficients, keeping their signs. Return the steps taken.
 
@@ -144,14 +146,13 @@ def _conjugate_gradients(
     h, c, gradient, direction, image = ws.h, ws.c, ws.gradient, ws.direction, ws.image
     for k in range(size):
         direction[k] = 0.0
-    previous, first = np.inf, 0.0
-    for steps in range(limit):
+    previous, zeros = np.inf, 0
+    for steps in range(_STEPS):
         length, unsettled = 0.0, 0
         for k in range(size):
             gradient[k] = c[k] - np.copysign(mu, h[k]) if h[k] != 0 else 0.0
             length += gradient[k] * (gradient[k] * ws.inverse_squares[k])
             unsettled += abs(gradient[k]) > 0.5 * max(ws.slack[k], loose)
-        first = max(first, length)
         if unsettled == 0:
             return steps
         momentum, slope = length / previous, 0.0
@@ -173,9 +174,11 @@ def _conjugate_gradients(
         add_scaled(image, -distance, c, size)
         previous = length
         if blocker >= 0:
-            h[blocker] = 0.0
-            previous = np.inf
-    return limit
+            h[blocker], previous = 0.0, np.inf
+            zeros += 1
+            if zeros == _ZEROS:
+                return steps + 1
+    return _STEPS
 
 
 @inner_kernel
@@ -195,15 +198,11 @@ def descend(
     """
     passes = 0
     while passes < limit:
-        _sweep(columns, ws, heavy, size, mu, positive, np.int64(SW))
-        passes += SW + _conjugate_gradients(columns, ws, heavy, size, mu, loose, np.int64(CG))
+        _sweep(columns, ws, heavy, size, mu, positive)
+        passes += _SWEEPS + _conjugate_gradients(columns, ws, heavy, size, mu, loose)
         unsettled = 0
         for k in range(size):
             unsettled += violation(ws.h[k], ws.c[k], mu, positive) > max(ws.slack[k], loose)
         if unsettled == 0:
             break
     return passes
-
-
-SW = 5
-CG = 100

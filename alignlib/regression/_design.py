@@ -1,8 +1,10 @@
 """The design matrix as the kernels read it, and running a kernel over all responses."""
 
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import NamedTuple
+from itertools import chain, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -10,11 +12,12 @@ from scipy import sparse
 from alignlib._kernels import kernel, map_threads
 from alignlib._progress import progress
 from alignlib.regression._inputs import dense
-from alignlib.regression._ties import Distinct, Vectors
+from alignlib.regression._ties import Distinct, Merged, Vectors
 
 GRAM_ENTRIES = 2**25
 """The most entries of X^T X that are stored (256 MiB). The rest are computed when needed."""
 
+_BLOCK_ENTRIES = 2000
 _VECTOR_GAIN = 8  # Dense entries that cost as much to add as one scattered entry.
 
 # These kernels allocate nothing, so numba need not count references to their many arrays. Counting
@@ -54,6 +57,8 @@ def design_of(features: Distinct) -> Design:
     X = features.matrix
     count, by_row, firsts = X.shape[1], X.tocsr(), X.indptr[:-1]
     squares = np.add.reduceat(X.data**2, firsts)
+    if not squares.all():
+        raise ValueError("X must be rescaled: a column is too small to be squared")
     # Store a row of X^T X where adding it is quicker than walking the column's instances.
     walks = np.add.reduceat(np.diff(by_row.indptr)[X.indices], firsts, dtype=np.int64)
     stored = np.flatnonzero((walks * _VECTOR_GAIN > count) & (np.diff(X.indptr) > 2))
@@ -110,57 +115,48 @@ def add_scaled(vector: np.ndarray, weight: float, to: np.ndarray, count: int) ->
         to[j] += weight * vector[j]
 
 
-def response_blocks(responses: sparse.csc_array, effort: float) -> list[tuple[int, int]]:
-    """Cut responses into runs that are worth a thread, yet short enough to interrupt.
-
-    ``effort`` is the work for each non-zero of a response, relative to a small lasso's.
-    """
-    marks = (responses.indptr[:-1] * (effort / 2000)).astype(np.int64)
-    cuts = [*np.flatnonzero(np.diff(marks, prepend=-1)).tolist(), responses.shape[1]]
-    return list(zip(cuts, cuts[1:], strict=False))
-
-
-def solve_blocks(
-    solve: Callable[[tuple[int, int]], list[Vectors]],
-    blocks: list[tuple[int, int]],
-    columns: int,
+def solve_responses(
+    fill: Callable[[Any, int, Vectors], int],
+    make_scratch: Callable[[], Any],
+    problem: Merged,
+    points: int,
+    effort: float,
     label: str,
 ) -> sparse.csr_array:
-    """Stack the rows of coefficients that ``solve`` finds for each block, on all threads."""
-    solved = map_threads(solve, blocks)
+    """Run a kernel over the distinct responses on all threads. Return ``points`` stacked H.
+
+    ``fill(scratch, first, out)`` writes ``points`` sparse rows a response, from row ``first`` on,
+    while ``out`` has room for a full row, and returns how many it wrote. ``effort`` is its work
+    for each non-zero of a response, relative to a small lasso's.
+    """
+    Y, columns = problem.responses.matrix, problem.features.matrix.shape[1]
+    own = threading.local()
+
+    def solve(block: tuple[int, int]) -> list[Vectors]:
+        if not hasattr(own, "scratch"):
+            room = 2 * columns + 2**16
+            own.scratch, own.entries = make_scratch(), (np.empty(room, np.uint32), np.empty(room))
+        (start, stop), (indices, values) = block, own.entries
+        parts = []
+        while start < stop:
+            starts = np.zeros(stop - start + 1, np.uint32)
+            rows = fill(own.scratch, start, Vectors(starts, indices, values))
+            used = starts[rows]
+            parts.append(Vectors(starts[: rows + 1], indices[:used].copy(), values[:used].copy()))
+            start += rows
+        return parts
+
+    # Blocks are long enough to be worth a thread, yet short enough to interrupt.
+    marks = (Y.indptr[:-1] * (effort / _BLOCK_ENTRIES)).astype(np.int64)
+    cuts = [*np.flatnonzero(np.diff(marks, prepend=-1)).tolist(), Y.shape[1]]
+    blocks = [(start * points, stop * points) for start, stop in pairwise(cuts)]
+    solved: Iterable[list[Vectors]] = map_threads(solve, blocks)
     if len(blocks) > 16:  # A bar takes longer to set up than a small problem takes to solve.
-        solved = iter(progress(solved, label, len(blocks)))
-    parts = [part for block in solved for part in block]
-    if not parts:
-        return sparse.csr_array((0, columns))
+        solved = progress(solved, label, len(blocks))
+    parts = [Vectors(np.zeros(1, np.uint32), np.empty(0, np.uint32), np.empty(0))]
+    parts += chain.from_iterable(solved)
     starts = np.cumsum(np.concatenate([[0], *(np.diff(part.starts) for part in parts)]))
     indices = np.concatenate([part.indices for part in parts]).view(np.int32)
     values = np.concatenate([part.values for part in parts])
-    return sparse.csr_array((values, indices, starts), (len(starts) - 1, columns))
-
-
-def fill_rows(
-    fill: Callable[[int, Vectors], int], start: int, stop: int, width: int
-) -> list[Vectors]:
-    """Collect sparse rows from a kernel that cannot allocate.
-
-    ``fill(row, buffer)`` writes rows from ``row`` on, while the buffer has ``width`` entries to
-    spare, and returns how many it wrote.
-    """
-    parts = []
-    while start < stop:
-        room = 2 * width + 2**14
-        buffer = Vectors(
-            np.zeros(stop - start + 1, np.uint32), np.empty(room, np.uint32), np.empty(room)
-        )
-        rows = fill(start, buffer)
-        used = buffer.starts[rows]
-        parts.append(
-            Vectors(
-                buffer.starts[: rows + 1].copy(),
-                buffer.indices[:used].copy(),
-                buffer.values[:used].copy(),
-            )
-        )
-        start += rows
-    return parts
+    rows = sparse.csr_array((values, indices, starts), (len(starts) - 1, columns))
+    return problem.expand(rows, points)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from alignlib import _checks
-from alignlib.regression._design import design_of, fill_rows, response_blocks, solve_blocks
+from alignlib.regression._design import design_of, solve_responses
 from alignlib.regression._inputs import Matrix
 from alignlib.regression._ties import Merged, Vectors
 from alignlib.regression._working_set import Scratch, Settings, solve_rows
@@ -26,6 +26,7 @@ def lasso(
     lam: float,
     positive: bool = False,
     *,
+    candidates: int | None = None,
     tol: float = TOLERANCE,
     max_iter: int = MAX_ITER,
 ) -> sparse.csr_array:
@@ -45,6 +46,10 @@ def lasso(
         The weight of the penalty. scikit-learn's ``alpha`` is ``lam / (2 m)``.
     positive : bool
         Allow no negative coefficient.
+    candidates : int, optional
+        Solve each response on only this many columns: those that would lower its objective most if
+        used alone, with any that tie for the last place. This is an approximation, which is far
+        quicker on a whole corpus. By default every column may be used.
     tol : float
         Stop when every column meets its optimality condition to within ``tol * lam``. That bounds
         each response's duality gap by about ``2 tol`` times its objective.
@@ -57,26 +62,28 @@ def lasso(
         H, which stores only its non-zero coefficients.
     """
     lams = np.array([_checks.number("lam", lam)])
-    return solve_lasso(Merged.of(X, Y), lams, positive, tol, max_iter)
+    return solve_lasso(Merged.of(X, Y), lams, positive, tol, max_iter, candidates)
 
 
 def solve_lasso(
-    problem: Merged, lams: np.ndarray, positive: bool, tol: float, max_iter: int
+    problem: Merged,
+    lams: np.ndarray,
+    positive: bool,
+    tol: float,
+    max_iter: int,
+    candidates: int | None = None,
 ) -> sparse.csr_array:
     """One H for each of ``lams``, stacked, each started from the one before."""
-    tol = _checks.number("tol", tol, maximum=1e-3)
+    tol = _checks.number("tol", tol, maximum=0.5)
     max_iter = _checks.integer("max_iter", max_iter, maximum=2**62)
-    settings = Settings(lams / 2, bool(positive), tol, max_iter)
-    design, Y = design_of(problem.features), problem.responses.matrix
-    responses, points, columns = Vectors.of(Y), len(lams), len(design.squares)
+    screen = 0 if candidates is None else _checks.integer("candidates", candidates, maximum=2**62)
+    settings = Settings(lams / 2, bool(positive), tol, max_iter, screen)
+    design, Y, points = design_of(problem.features), problem.responses.matrix, len(lams)
     misses = np.zeros(Y.shape[1] * points)
-
-    def solve(block: tuple[int, int]) -> list[Vectors]:
-        scratch, state = Scratch.for_design(design), np.zeros(2, np.int64)
-        fill = partial(solve_rows, design, responses, settings, scratch, state, misses)
-        return fill_rows(fill, block[0] * points, block[1] * points, columns)
-
-    coefficients = solve_blocks(solve, response_blocks(Y, points**0.5), columns, "lasso")
+    fill = partial(solve_rows, design, Vectors.of(Y), settings, misses)
+    stack = solve_responses(
+        fill, partial(Scratch.for_design, design), problem, points, points**0.5, "lasso"
+    )
     if misses.any():
         warnings.warn(
             f"the lasso did not converge in max_iter={max_iter} passes: an optimality condition "
@@ -85,4 +92,4 @@ def solve_lasso(
             ConvergenceWarning,
             stacklevel=3,
         )
-    return problem.expand(coefficients, points)
+    return stack

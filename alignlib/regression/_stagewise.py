@@ -14,11 +14,9 @@ from alignlib.regression._design import (
     add_row,
     add_scaled,
     design_of,
-    fill_rows,
     inner_kernel,
     plain_kernel,
-    response_blocks,
-    solve_blocks,
+    solve_responses,
 )
 from alignlib.regression._inputs import Matrix
 from alignlib.regression._ties import Merged, Vectors
@@ -26,6 +24,7 @@ from alignlib.regression._ties import Merged, Vectors
 MAX_STEPS = 10**7
 """The most steps, ``budget / eps``, that a response may be given."""
 
+_SCAN_ALL = 4  # Scanning every column beats a list that holds one in so many.
 _TIE = 1e-11  # Scores this close, relatively, differ only by rounding.
 
 
@@ -44,6 +43,17 @@ class _Walk(NamedTuple):
     has_moved: np.ndarray
     scores: np.ndarray
     counts: np.ndarray  # Of columns reached, columns moved and steps taken.
+
+    @classmethod
+    def zeros(cls, columns: int) -> "_Walk":
+        return cls(
+            Correlations.zeros(columns),
+            np.zeros(columns, np.int64),
+            np.empty(columns, np.uint32),
+            np.zeros(columns, np.uint8),
+            np.empty(columns),
+            np.zeros(3, np.int64),
+        )
 
 
 def stagewise(
@@ -93,24 +103,12 @@ def solve_stagewise(
     problem: Merged, eps: float, stops: np.ndarray, normalize: bool
 ) -> sparse.csr_array:
     """One H for each number of steps in ``stops``, stacked."""
-    design, Y = design_of(problem.features), problem.responses.matrix
-    responses, points, columns = Vectors.of(Y), len(stops), len(design.squares)
-    settings = _Settings(float(eps), stops, 1 / design.norms if normalize else np.ones(columns))
-
-    def solve(block: tuple[int, int]) -> list[Vectors]:
-        walk = _Walk(
-            Correlations.zeros(columns),
-            np.zeros(columns, np.int64),
-            np.empty(columns, np.uint32),
-            np.zeros(columns, np.uint8),
-            np.empty(columns),
-            np.zeros(3, np.int64),
-        )
-        fill = partial(_walk_rows, design, responses, settings, walk)
-        return fill_rows(fill, block[0] * points, block[1] * points, columns)
-
-    blocks = response_blocks(Y, 0.5 + stops[-1] / 500)
-    return problem.expand(solve_blocks(solve, blocks, columns, "stagewise"), points)
+    design = design_of(problem.features)
+    weights = 1 / design.norms if normalize else np.ones(len(design.norms))
+    settings = _Settings(float(eps), stops, weights)
+    fill = partial(_walk_rows, design, Vectors.of(problem.responses.matrix), settings)
+    make_walk, effort = partial(_Walk.zeros, len(weights)), 0.5 + stops[-1] / 100
+    return solve_responses(fill, make_walk, problem, len(stops), effort, "stagewise")
 
 
 @inner_kernel
@@ -156,7 +154,8 @@ def _advance(design: Design, settings: _Settings, walk: _Walk, stop: int) -> Non
     c, eps = walk.correlations.values, settings.eps
     reached, moved, steps = walk.counts[0], walk.counts[1], walk.counts[2]
     while steps < stop:
-        j = _best_column(walk, settings.weights, reached, reached * 4 > len(c))
+        everywhere = reached * _SCAN_ALL > len(c)
+        j = _best_column(walk, settings.weights, reached, everywhere)
         if j < 0 or 2 * abs(c[j]) <= eps * design.squares[j] * (1 + _TIE):
             steps = MAX_STEPS
             break
@@ -168,14 +167,13 @@ def _advance(design: Design, settings: _Settings, walk: _Walk, stop: int) -> Non
         if design.gram_row[j] >= 0:
             add_scaled(design.gram[design.gram_row[j]], -sign * eps, c, len(c))
             reached = len(c)
-        elif reached * 4 > len(c):
-            _add_products(
-                design.rows, design.columns, j, -sign * eps, walk.correlations, np.int64(0)
-            )
         else:
-            reached = _add_products(
-                design.rows, design.columns, j, -sign * eps, walk.correlations, reached
+            # Once every column is scanned anyway, the list of them is only a place to scribble.
+            listed = 0 if everywhere else reached
+            listed = _add_products(
+                design.rows, design.columns, j, -sign * eps, walk.correlations, listed
             )
+            reached = max(reached, listed)
         steps += 1
     walk.counts[0], walk.counts[1], walk.counts[2] = reached, moved, steps
 
@@ -183,7 +181,7 @@ def _advance(design: Design, settings: _Settings, walk: _Walk, stop: int) -> Non
 @inner_kernel
 def _restart(walk: _Walk) -> None:
     c = walk.correlations
-    if walk.counts[0] * 4 > len(c.values):
+    if walk.counts[0] * _SCAN_ALL > len(c.values):
         for n in range(len(c.values)):
             c.values[n], c.is_reached[n] = 0.0, 0
     else:

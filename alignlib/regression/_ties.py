@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from alignlib._kernels import kernel
-from alignlib.regression._inputs import Matrix, by_column, checked_problem
+from alignlib.regression._inputs import Matrix, by_column, checked, checked_problem
 
 
 class Vectors(NamedTuple):
@@ -89,9 +89,22 @@ class Distinct:
     groups: np.ndarray  # Where each original column went, or -1 if it was dropped.
 
 
-def distinct_columns(matrix: Matrix, *, largest_only: bool) -> Distinct:
-    """Merge equal columns. If ``largest_only``, also drop smaller multiples of a column."""
-    matrix = by_column(matrix)
+def distinct_columns(matrix: Matrix, *, largest_only: bool = False) -> Distinct:
+    """Merge the equal columns of a matrix, and drop its zero columns.
+
+    Parameters
+    ----------
+    matrix : array or sparse matrix
+    largest_only : bool
+        Also drop each column that is a smaller positive multiple of another.
+
+    Returns
+    -------
+    Distinct
+        Its ``matrix`` holds the columns that are left, in an order that depends only on their
+        contents. Its ``groups`` says which of them each original column is, or -1.
+    """
+    matrix = by_column(checked("matrix", matrix))
     columns, count = Vectors.of(matrix), matrix.shape[1]
     sums, peaks, keys = np.zeros(count), np.zeros(count), np.zeros(count, np.uint64)
     _describe(columns, sums, peaks, keys)

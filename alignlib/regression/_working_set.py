@@ -16,9 +16,12 @@ from alignlib.regression._design import (
 from alignlib.regression._ties import Vectors
 
 _ROUNDING = 1e-14  # Error in a correlation, relative to the lengths of column and response.
-_FIRST_SET = 4
+_GROWTH = 4  # The least number of columns that a set may gain.
+_SMALL = 16  # A set of this size is solved exactly even if it will change.
+_LOOSE = 0.2  # A larger one, only until its violations fall to this share.
 _HEAVY = 4  # A column is heavy if it has an instance for every so many members of the set.
-_DUST = 100  # A coefficient is zero if it moves its own correlation by under so many slacks.
+# Where a column ties at the threshold, the solver may leave it a speck of a coefficient.
+_SPECK = 1e-6
 
 
 class Settings(NamedTuple):
@@ -28,10 +31,11 @@ class Settings(NamedTuple):
     positive: bool
     tol: float
     max_iter: int
+    candidates: int  # If not 0, solve on this many columns and look no further.
 
 
 class Scratch(NamedTuple):
-    """One thread's memory. Between responses it is all zero."""
+    """One thread's memory."""
 
     ws: WorkingSet
     correlations: Correlations
@@ -41,6 +45,7 @@ class Scratch(NamedTuple):
     candidates: np.ndarray
     candidate_c: np.ndarray
     scores: np.ndarray
+    sizes: np.ndarray  # The heavy and total members of the set, for a path that is resumed.
 
     @classmethod
     def for_design(cls, design: Design) -> "Scratch":
@@ -56,6 +61,7 @@ class Scratch(NamedTuple):
             np.empty(columns, np.uint32),
             np.empty(columns),
             np.empty(columns),
+            np.zeros(2, np.int64),
         )
 
 
@@ -96,9 +102,9 @@ def _correlate_light(
 
 @inner_kernel
 def _find_candidates(
-    design: Design, s: Scratch, heavy: int, size: int, reached: int, bar: float, positive: bool
+    design: Design, s: Scratch, heavy: int, size: int, reached: int, mu: float, positive: bool
 ) -> int:
-    """List the columns that are in use or whose correlation passes ``bar``. Return how many.
+    """List the columns that are in use or whose correlation passes ``mu``. Return how many.
 
     The heavy members' fit is nowhere above ``reach``, so it moves a column's correlation by at most
     ``reach`` times the column's sum. That rules out most columns without looking at them.
@@ -112,7 +118,7 @@ def _find_candidates(
     head, tail = np.int64(0), len(c)
     while head < tail and reached >= 0:
         middle = (head + tail) // 2
-        if design.sums[middle] * reach > bar:
+        if design.sums[middle] * reach > mu:
             head = middle + 1
         else:
             tail = middle
@@ -126,17 +132,17 @@ def _find_candidates(
                 reached += 1
     count = 0
     for column in range(head):
-        if (abs(c[column]) > bar) | (s.h[column] != 0):
+        if (abs(c[column]) > mu) | (s.h[column] != 0):
             s.candidates[count], s.candidate_c[count] = column, c[column]
             count += 1
     for j in s.correlations.reached[: max(reached, 0)]:
         correlation = c[j]
         c[j], s.correlations.is_reached[j] = 0.0, 0
-        if j >= head and (abs(correlation) + design.sums[j] * reach > bar or s.h[j] != 0):
+        if j >= head and (abs(correlation) + design.sums[j] * reach > mu or s.h[j] != 0):
             for k in range(heavy):
                 if ws.h[k] != 0:
                     correlation -= ws.h[k] * design.gram[design.gram_row[ws.members[k]], j]
-            if abs(correlation) > bar or s.h[j] != 0:
+            if abs(correlation) > mu or s.h[j] != 0:
                 s.candidates[count], s.candidate_c[count] = j, correlation
                 count += 1
     for column in range(head):
@@ -145,14 +151,15 @@ def _find_candidates(
 
 
 @inner_kernel
-def _choose(
+def _score(
     design: Design, s: Scratch, count: int, mu: float, positive: bool, slack: float, noise: float
-) -> tuple[int, float, bool]:
-    """Keep the candidates in use and the most promising others, at the front of the list.
+) -> tuple[float, int, bool]:
+    """Score each unused candidate by the root of what it would gain alone.
 
-    Return their number, the worst violation beyond its slack, and whether a violator is new.
+    Return the worst violation that is beyond its slack, the number of columns in use, and whether
+    any other should be.
     """
-    worst, best, used, growing = 0.0, 0.0, 0, False
+    worst, used, growing = 0.0, 0, False
     for n in range(count):
         j = s.candidates[n]
         excess = violation(s.h[j], s.candidate_c[n], mu, positive)
@@ -164,23 +171,35 @@ def _choose(
             used += 1
         else:
             s.scores[n] = excess / design.norms[j]
-            best = max(best, s.scores[n])
             growing |= violates
-    room = max(2 * used, used + _FIRST_SET)
-    cut, high = (-np.inf, best) if count <= room else (-best, best)
-    for _ in range(8 if count > room else 0):  # Bisect for a cut that about fills the room.
+    return worst, used, growing
+
+
+@inner_kernel
+def _keep_best(s: Scratch, count: int, room: int, spare: int) -> int:
+    """Keep the ``room`` best candidates, with their ties or up to ``spare`` more. Count them."""
+    cut, high = 0.0, 0.0
+    for n in range(count):
+        if high < s.scores[n] < np.inf:
+            high = s.scores[n]
+    high *= 2
+    for _ in range(
+        50 if count > room + spare else 0
+    ):  # Bisection needs no memory, as sorting does.
         middle, above = (cut + high) / 2, 0
         for n in range(count):
-            above += s.scores[n] >= middle
-        if above >= room:
-            cut = middle
-        else:
+            above += s.scores[n] > middle
+        if above < room:
             high = middle
+        else:
+            cut = middle
+            if above <= room + spare:
+                break
     kept = 0
     for n in range(count):
         s.candidates[kept], s.candidate_c[kept] = s.candidates[n], s.candidate_c[n]
-        kept += s.scores[n] >= cut
-    return kept, worst, growing
+        kept += s.scores[n] > cut
+    return kept
 
 
 @inner_kernel
@@ -205,65 +224,77 @@ def _load(design: Design, s: Scratch, size: int, slack: float, noise: float) -> 
     return heavy
 
 
+@inner_kernel
+def _solve(
+    design: Design,
+    responses: Vectors,
+    response: int,
+    settings: Settings,
+    s: Scratch,
+    mu: float,
+    noise: float,
+) -> float:
+    """Carry the working set to the optimum at ``mu``. Return 0, or the violation that is left."""
+    ws, positive, slack = s.ws, settings.positive, settings.tol * mu
+    # The more a check of all columns costs, the more columns each check should bring in.
+    entries = np.int64(responses.starts[response + 1] - responses.starts[response])
+    growth = _GROWTH + int(np.sqrt(entries * len(design.rows.values) / len(ws.fit)) / _GROWTH)
+    passes = np.int64(0)
+    while True:
+        heavy, size = s.sizes[0], s.sizes[1]
+        reached = _correlate_light(design, responses, response, s, heavy, size)
+        count = _find_candidates(design, s, heavy, size, reached, mu, positive)
+        worst, used, growing = _score(design, s, count, mu, positive, slack, noise)
+        if worst == 0 or passes >= settings.max_iter:
+            return worst
+        room, final = used + max(used, growth), settings.candidates > 0
+        size = _keep_best(
+            s, count, settings.candidates if final else room, 0 if final else room // 4
+        )
+        heavy = _load(design, s, size, slack, noise)
+        loose = _LOOSE * worst if growing and size > _SMALL and not final else 0.0
+        passes += descend(
+            design.columns, ws, heavy, size, mu, positive, loose, settings.max_iter - passes
+        )
+        for k in range(size):
+            s.h[ws.members[k]] = ws.h[k]
+        s.sizes[0], s.sizes[1] = heavy, size
+        if final and passes < settings.max_iter:
+            return 0.0
+
+
 @plain_kernel
 def solve_rows(
     design: Design,
     responses: Vectors,
     settings: Settings,
-    s: Scratch,
-    state: np.ndarray,
     misses: np.ndarray,
+    s: Scratch,
     first: int,
     out: Vectors,
 ) -> int:
     """Write a row of coefficients for each response and each mu, from row ``first`` on.
 
-    ``state`` carries the set's sizes to the next call, in case ``out`` fills in mid-path.
     ``misses`` receives the violation of each row that ran out of passes.
     """
-    ws, positive = s.ws, settings.positive
-    heavy, size = state[0], state[1]
-    written = 0
+    ws, written = s.ws, 0
     while written + 1 < len(out.starts) and out.starts[written] + len(s.h) <= len(out.values):
         response, point = divmod(first + written, len(settings.mus))
-        mu = settings.mus[point]
         if point == 0:
-            for j in ws.members[:size]:
+            for j in ws.members[: s.sizes[1]]:
                 s.h[j] = 0.0
-            heavy = size = np.int64(0)
+            s.sizes[0] = s.sizes[1] = 0
         square = 0.0
         for e in range(responses.starts[response], responses.starts[response + 1]):
             square += responses.values[e] ** 2
-        slack, noise = settings.tol * mu, _ROUNDING * np.sqrt(square)
-        passes = np.int64(0)
-        while True:
-            reached = _correlate_light(design, responses, response, s, heavy, size)
-            count = _find_candidates(design, s, heavy, size, reached, NEAR * mu, positive)
-            count, worst, growing = _choose(design, s, count, mu, positive, slack, noise)
-            if worst == 0 or passes >= settings.max_iter:
-                misses[first + written] = worst
-                break
-            size = count
-            heavy = _load(design, s, size, slack, noise)
-            loose = (LOOSE * worst if growing else L2 * worst) if size > SMALL else 0.0
-            passes += descend(
-                design.columns, ws, heavy, size, mu, positive, loose, settings.max_iter - passes
-            )
-            for k in range(size):
-                s.h[ws.members[k]] = ws.h[k]
+        mu, noise = settings.mus[point], _ROUNDING * np.sqrt(square)
+        misses[first + written] = _solve(design, responses, response, settings, s, mu, noise)
         end = np.int64(out.starts[written])
-        for k in range(size):
+        for k in range(s.sizes[1]):
             j = ws.members[k]
-            if abs(ws.h[k]) * design.squares[j] > _DUST * (slack + noise * design.norms[j]):
+            if abs(ws.h[k]) * design.squares[j] > _SPECK * mu + noise * design.norms[j]:
                 out.indices[end], out.values[end] = j, ws.h[k]
                 end += 1
         written += 1
         out.starts[written] = end
-    state[0], state[1] = heavy, size
     return written
-
-
-NEAR = 0.9
-LOOSE = 0.1
-L2 = 0.0
-SMALL = 16
