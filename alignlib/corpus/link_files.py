@@ -12,7 +12,7 @@ from alignlib.corpus.lines import file_name, line_error, read_lines
 from alignlib.corpus.links import Links
 from alignlib.corpus.text import ParallelText, Text
 
-_LINK = re.compile(r"(\d{1,5})([-?pP])(\d{1,5})", re.ASCII)
+_LINK = re.compile(r"(\d{1,5})([-?pP])(\d{1,5})(?::[\d.]+)?", re.ASCII)
 _NAACL_ROW = re.compile(
     r"\s*(\d{1,7})\s+(\d{1,5})\s+(\d{1,5})(?:\s+([SP]))?(?:\s+[\d.]+)?\s*", re.I
 )
@@ -61,7 +61,7 @@ def read_gold(
     swap : bool
         Whether the file gives the target's position first.
     sentences : int, optional
-        The number of sentence pairs, since NAACL rows leave out those with no links.
+        The number of sentence pairs, since NAACL rows leave out the last if it has no links.
 
     Returns
     -------
@@ -97,7 +97,9 @@ def _read(
         rows, pairs, sure, count = _parse_naacl(
             path, lines, 1 if count_from is None else count_from
         )
-        count = max(count, len(text) if text else sentences or 0)
+        # The last pair or two may have no links. More than that is gold for another text.
+        expected = len(text) if text else sentences or 0
+        count = expected if 0 < expected - count <= 2 else count
     else:
         unit = "line"
         rows, pairs, sure, count = _parse_pairs(path, lines, count_from or 0)

@@ -1,6 +1,7 @@
 """A user's own files as a corpus for the book."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -26,19 +27,12 @@ def locate(path: FilePath) -> Path:
     return from_shell if from_shell.exists() and not given.exists() else given
 
 
-def parse_setting(setting: str) -> dict[str, Any]:
-    """The arguments of `own_corpus` in ``SOURCE[,TARGET[,LINKS]][,OPTION=VALUE]...``."""
+def parse_options(options: str) -> dict[str, Any]:
+    """The keyword arguments of `own_corpus` in ``OPTION=VALUE,OPTION=VALUE``."""
     arguments: dict[str, Any] = {}
-    places = iter(("source", "target", "links"))
-    whole = os.path.exists(os.path.expanduser(setting))
-    for item in [setting] if whole else map(str.strip, setting.split(",")):
-        name, equals, value = item.partition("=")
-        if not equals or locate(item).exists():
-            name, value = next(places, ""), item
-            if not name or not value:
-                raise ValueError(f"a corpus is one to three files, then options, not {setting!r}")
-        else:
-            name = choice("a corpus option", name.replace("_", "-"), _OPTIONS)
+    for item in filter(str.strip, options.split(",")):
+        name, _, value = map(str.strip, item.partition("="))
+        name = choice("a corpus option", name.replace("_", "-"), _OPTIONS)
         key = name.replace("-", "_")
         if name in _SWITCHES:
             arguments[key] = choice(name, value, ("yes", "no")) == "yes"
@@ -46,9 +40,20 @@ def parse_setting(setting: str) -> dict[str, Any]:
             arguments[key] = int(choice(name, value, ("0", "1")))
         else:
             arguments[key] = value.split(":") if name in ("languages", "columns") else value
-    if "source" not in arguments:
-        raise ValueError(f"the corpus setting {setting!r} names no file")
     return arguments
+
+
+def parse_setting(setting: str) -> dict[str, Any]:
+    """The arguments of `own_corpus` in ``SOURCE[,TARGET[,LINKS]][,OPTION=VALUE]...``."""
+    if os.path.exists(os.path.expanduser(setting)):  # One file, whatever is in its name.
+        return {"source": setting}
+    items = [item.strip() for item in setting.split(",")]
+    options = [item for item in items if re.match(r"[\w-]+\s*=", item)]
+    files = [item for item in items if item and item not in options]
+    if not 1 <= len(files) <= 3:
+        raise ValueError(f"a corpus is one to three files and then options, not {setting!r}")
+    named = zip(("source", "target", "links"), files, strict=False)
+    return dict(named) | parse_options(",".join(options))
 
 
 def own_corpus(
@@ -118,5 +123,6 @@ def own_corpus(
         codes = first or "en", second or "en"
         return Corpus(name, about, languages, codes, train, dev, test, **reference)
 
-    setting = repr((name, link_files, tokenize, count_from, swap_links, options))
+    links_name = [path.name for path in link_files]
+    setting = repr((name, links_name, tokenize, count_from, swap_links, options))
     return cached_corpus(setting, files + link_files, build)

@@ -55,6 +55,12 @@ class Corpus:
     links_origin: str = "IBM Model 1 and an HMM"
     is_sample: bool = False
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Corpus) and self.fingerprint == other.fingerprint
+
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
+
     def __repr__(self) -> str:
         return (
             f"<Corpus {self.name}: {' to '.join(self.languages)}, {len(self.train):,} training, "

@@ -97,7 +97,7 @@ def test_repeated_empty_and_long_pairs(write):
         ("{0},{1},colour=red", "corpus option must be one of"),
         ("{0},{1},{2},{2}", "one to three files"),
         ("{0},{1},header=maybe", "header must be one of"),
-        ("encoding=utf-8", "names no file"),
+        ("encoding=utf-8", "one to three files"),
         ("{0},{1},{2},count-from=1", "uses position 0"),
         ("{0},nowhere.de", "nowhere.de"),
         ("europarl-fr-en", "alignlib data europarl-fr-en"),

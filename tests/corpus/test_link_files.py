@@ -20,7 +20,7 @@ SURE = [[(0, 0), (2, 1)], [], [(1, 2)]]
 POSSIBLE = [[(0, 0), (1, 1), (2, 1)], [], [(1, 2)]]
 GOLD = {
     "question": "2-1 0-0 1?1\n\n1-2\n",
-    "p": "0-0  1p1\t2-1 2-1 \n\n1-2\n",
+    "p": "0-0:0.950  1p1\t2-1 2-1 \n\n1-2\n",
     "naacl": "0001 1 1 S\n0001 2 2 P 0.5\n0003 2 3\n0001 3 2 S\n0002 0 1 S\n",
 }
 GIZA = """\
@@ -64,6 +64,7 @@ def test_giza_in_the_other_direction(write):
 
 def test_naacl_rows_leave_out_unlinked_sentences(write):
     assert list(read_gold(write("gold", "1 1 1 S\n"), sentences=3)[0]) == [[(0, 0)], [], []]
+    assert len(read_gold(write("gold", "1 1 1 S\n"), sentences=300)[0]) == 1
 
 
 def test_naacl_rows_that_count_from_zero(write):
