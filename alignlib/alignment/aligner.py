@@ -61,7 +61,7 @@ class Aligner:
 
     start: str = "lasso"
     lam: float = 0.05
-    rounds: int = 4
+    rounds: int = 3
     lowercase: bool = True
 
     def __post_init__(self) -> None:

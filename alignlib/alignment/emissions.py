@@ -1,8 +1,9 @@
 """How well one word explains another, from counts of their links.
 
-An emission is the ratio p(t | s) / p(t). With c links between s and t, out of n links of s, it is
+The measure is the ratio p(t | s) / p(t). With c links between s and t, out of n links of s, it is
 (c / p(t) + a r) / (n + a), where r is the same ratio for shorter stems of s and t. The shortest
-stems fall back on spelling. So a common word speaks for itself, and a rare one borrows.
+stems fall back on spelling. So a common word speaks for itself, and a rare one borrows. Both HMMs
+use the geometric mean of this ratio and the one with s and t exchanged.
 """
 
 from typing import NamedTuple
@@ -16,12 +17,20 @@ from alignlib.alignment.vocabulary import VIEWS, Sentences
 from alignlib.corpus.links import Links
 from alignlib.corpus.text import offsets_of
 
-_BORROWED = (12.0, 6.0, 3.0)  # The a above, for each view.
-_DISCOUNT = 0.3  # Counts well below this are ignored, which keeps the table sparse.
-_FLOOR = 0.15
+_BORROWED = np.array([12, 6, 3], np.float32)  # The a above, for each view.
+_DISCOUNT = np.float32(0.3)  # Counts well below this say little, and are shrunk.
+_FLOOR = np.float32(0.15)  # Added to every ratio, so that position can overrule the counts.
+_NEGLIGIBLE = 0.3  # A count that adds less to both ratios is not worth looking up.
 _EMPTY = -1
 
 WeightedLinks = tuple[Links, np.ndarray]
+
+
+class Marginals(NamedTuple):
+    """For each entry of one language."""
+
+    totals: np.ndarray  # Its links.
+    rarities: np.ndarray  # One over its relative frequency.
 
 
 class LinkTable(NamedTuple):
@@ -30,72 +39,90 @@ class LinkTable(NamedTuple):
     starts: np.ndarray
     keys: np.ndarray
     counts: np.ndarray
-    totals: tuple[np.ndarray, np.ndarray]  # For each source entry, and each target entry.
-    rarities: tuple[np.ndarray, np.ndarray]
+    filters: np.ndarray  # A bit for each key that hashes to this slot. Most misses end here.
+    source: Marginals
+    target: Marginals
 
     @classmethod
-    def of(cls, counts: sparse.csr_array, rarities: tuple[np.ndarray, np.ndarray]) -> "LinkTable":
+    def of(
+        cls, counts: sparse.csr_array, source_rarities: np.ndarray, target_rarities: np.ndarray
+    ) -> "LinkTable":
         """From a matrix of source by target entries."""
-        starts = offsets_of(1 << np.ceil(np.log2(3 * np.diff(counts.indptr) + 1)).astype(np.int64))
-        table = cls(
-            starts,
-            np.full(starts[-1], _EMPTY, np.int32),
-            np.zeros(starts[-1], np.float32),
-            (counts.sum(1, float).astype(np.float32), counts.sum(0, float).astype(np.float32)),
-            rarities,
+        source = Marginals(counts.sum(1, float).astype(np.float32), source_rarities)
+        target = Marginals(counts.sum(0, float).astype(np.float32), target_rarities)
+        cells = counts.tocoo()
+        kept = cells.data > _NEGLIGIBLE * np.minimum(
+            source.totals[cells.row] / target.rarities[cells.col],
+            target.totals[cells.col] / source.rarities[cells.row],
         )
-        _insert(table, counts.indptr.astype(np.int64), counts.indices.astype(np.int32), counts.data)
+        rows, columns = cells.row[kept].astype(np.int64), cells.col[kept].astype(np.int64)
+        room = 2 * np.bincount(rows, minlength=counts.shape[0]) + 1
+        starts = offsets_of(1 << np.ceil(np.log2(room)).astype(np.int64))
+        keys, values = np.full(starts[-1], _EMPTY, np.int32), np.zeros(starts[-1], np.float32)
+        table = cls(starts, keys, values, np.zeros(starts[-1], np.uint8), source, target)
+        _insert(table, rows, columns, cells.data[kept])
         return table
 
 
 @kernel(inline="always")
-def _slot(table: LinkTable, source: int, target: int) -> int:
-    """Where a pair of entries is kept, or would be."""
-    start = table.starts[np.uint64(source)]
-    mask = table.starts[np.uint64(source + 1)] - start - 1
-    place = (target * 2654435761 >> 11) & mask
-    while True:
-        slot = np.uint64(start + place)
-        if (table.keys[slot] == target) | (table.keys[slot] == _EMPTY):
-            return slot  # type: ignore[return-value]
-        place = (place + 1) & mask
+def _hash(start: int, mask: int, target: int) -> tuple[np.uint64, int]:
+    """A key's first slot in a row, and its bit in that slot's filter."""
+    mixed = target * 2654435761 >> 11
+    return np.uint64(start + (mixed >> 3 & mask)), mixed & 7
+
+
+@kernel(inline="always")
+def _slot(keys: np.ndarray, start: int, mask: int, target: int) -> np.uint64:
+    """Where a key is kept, or would be."""
+    slot = _hash(start, mask, target)[0]
+    while (keys[slot] != target) & (keys[slot] != _EMPTY):
+        slot = np.uint64(start + ((np.int64(slot) - start + 1) & mask))
+    return slot
 
 
 @kernel(_nrt=False)
-def _insert(table: LinkTable, starts: np.ndarray, targets: np.ndarray, counts: np.ndarray) -> None:
-    for source in range(len(starts) - 1):
-        for n in range(starts[source], starts[source + 1]):
-            slot = _slot(table, source, targets[n])
-            table.keys[slot], table.counts[slot] = targets[n], counts[n]
+def _insert(table: LinkTable, rows: np.ndarray, columns: np.ndarray, counts: np.ndarray) -> None:
+    for n in range(len(rows)):
+        start = table.starts[rows[n]]
+        mask = table.starts[rows[n] + 1] - start - 1
+        first, bit = _hash(start, mask, columns[n])
+        table.filters[first] |= 1 << bit
+        slot = _slot(table.keys, start, mask, columns[n])
+        table.keys[slot], table.counts[slot] = columns[n], counts[n]
 
 
 class _Side(NamedTuple):
-    """Room for one sentence. Each array is tokens by views."""
+    """Room for one sentence. The matrices are views by tokens."""
 
     entries: np.ndarray
     firsts: np.ndarray  # The first token with the same entry.
     own: np.ndarray  # At that first token: the entry's links in this sentence pair.
-    weights: np.ndarray  # What one link in this view adds to the emission.
+    weights: np.ndarray  # What one link in this view adds to the ratio.
     rarities: np.ndarray
-    borrowed: np.ndarray  # For each token: the share of the emission left to spelling.
+    borrowed: np.ndarray  # The share of each token's ratio that is left to spelling.
 
     @classmethod
     def for_sentences(cls, sentences: Sentences) -> "_Side":
-        shape = (int(np.diff(sentences.offsets).max(initial=0)), VIEWS)
-        return cls(
-            np.empty(shape, np.int32),
-            np.empty(shape, np.uint32),
-            np.empty(shape, np.float32),
-            np.empty(shape, np.float32),
-            np.empty(shape, np.float32),
-            np.empty(shape[0], np.float32),
-        )
+        shape = (VIEWS, int(np.diff(sentences.offsets).max(initial=0)))
+        own, weights, rarities, borrowed = np.empty((4, *shape), np.float32)
+        entries, firsts = np.empty((2, *shape), np.uint32)
+        return cls(entries, firsts, own, weights, rarities, borrowed[0])
+
+
+class _Work(NamedTuple):
+    """Room for one sentence pair."""
+
+    left: _Side
+    right: _Side
+    own: np.ndarray  # This pair's own links: source tokens by views by target tokens.
+    ratios: np.ndarray  # Of one source token with each target token, in both directions.
+    found: np.ndarray  # The target tokens that may have links with it.
 
 
 def emissions(
     table: LinkTable, source: Sentences, target: Sentences, own: WeightedLinks
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The emissions of the forward HMM (target by source) and of the reverse one.
+    """The emissions for the forward HMM (target by source), and the same transposed.
 
     ``own`` gives the links, and their weights, that these very pairs put into the table. They are
     left out, or a word seen once would go on confirming whatever it was first linked to.
@@ -103,10 +130,15 @@ def emissions(
     reverse = spelling_odds(source, target)
     forward = np.empty_like(reverse)
     left, right = _Side.for_sentences(source), _Side.for_sentences(target)
-    own_counts = np.zeros((len(left.own), len(right.own), VIEWS), np.float32)
-    links = (own[0].pairs, own[0].offsets, own[1])
-    settings = np.array([*_BORROWED, _DISCOUNT, _FLOOR], np.float32)
-    _fill(table, source, target, links, left, right, own_counts, forward, reverse, settings)
+    rows, columns = len(left.borrowed), len(right.borrowed)
+    work = _Work(
+        left,
+        right,
+        np.zeros((rows, VIEWS, columns), np.float32),
+        np.empty((2, columns), np.float32),
+        np.empty(columns, np.uint32),
+    )
+    _fill(table, source, target, own[0].pairs, own[0].offsets, own[1], work, forward, reverse)
     return forward, reverse
 
 
@@ -116,86 +148,90 @@ def _prepare(
     entries: np.ndarray,
     linked: np.ndarray,
     link_weights: np.ndarray,
-    totals: np.ndarray,
-    rarities: np.ndarray,
+    marginals: Marginals,
     side: _Side,
-    settings,
 ) -> None:
-    for i in range(len(words)):
-        for view in range(VIEWS):
-            entry = side.entries[i, view] = entries[words[i], view]
-            first = side.firsts[i, view - 1] if view else 0
-            while side.entries[first, view] != entry:
+    for view in range(VIEWS):
+        for i in range(len(words)):
+            entry = side.entries[view, i] = entries[words[i], view]
+            first = side.firsts[view - 1, i] if view else 0
+            while side.entries[view, first] != entry:
                 first += 1
-            side.firsts[i, view], side.own[i, view] = first, 0
-            side.rarities[i, view] = rarities[entry]
-    for n in range(len(linked)):
-        for view in range(VIEWS):
-            side.own[side.firsts[linked[n], view], view] += link_weights[n]
+            side.firsts[view, i], side.own[view, i] = first, 0
+            side.rarities[view, i] = marginals.rarities[entry]
+        for n in range(len(linked)):
+            side.own[view, side.firsts[view, linked[n]]] += link_weights[n]
     for i in range(len(words)):
         share = 1.0
         for view in range(VIEWS - 1, -1, -1):
-            others = totals[side.entries[i, view]] - side.own[side.firsts[i, view], view]
-            side.weights[i, view] = share / (max(others, 0) + settings[view])
-            share = side.weights[i, view] * settings[view]
+            others = marginals.totals[side.entries[view, i]] - side.own[view, side.firsts[view, i]]
+            side.weights[view, i] = share / (max(others, 0) + _BORROWED[view])
+            share = side.weights[view, i] * _BORROWED[view]
         side.borrowed[i] = share
 
 
 @kernel(_nrt=False, fastmath=True)
+def _fill_row(table: LinkTable, work: _Work, i: int, row: np.ndarray) -> None:
+    """Turn the odds of spelling of source token i into emissions."""
+    left, right, found = work.left, work.right, work.found
+    ahead, back, size = work.ratios[0], work.ratios[1], len(row)
+    for j in range(size):
+        ahead[j] = _FLOOR + row[j] * left.borrowed[i]
+        back[j] = _FLOOR + row[j] * right.borrowed[j]
+        found[j] = j
+    for view in range(VIEWS):
+        start = table.starts[left.entries[view, i]]
+        mask = table.starts[left.entries[view, i] + 1] - start - 1
+        own, kept = work.own[left.firsts[view, i], view], np.uint64(0)
+        # Only a pair whose shorter stems have a link can have one.
+        for n in range(size):
+            first, bit = _hash(start, mask, right.entries[view, found[n]])
+            found[kept] = found[n]
+            kept += np.uint64(table.filters[first] >> bit & 1)
+        size = int(np.int64(kept))
+        for n in range(size):
+            j = found[n]
+            count = table.counts[_slot(table.keys, start, mask, right.entries[view, j])]
+            count = max(count - own[right.firsts[view, j]], np.float32(0))
+            count *= count / (count + _DISCOUNT)
+            ahead[j] += count * left.weights[view, i] * right.rarities[view, j]
+            back[j] += count * right.weights[view, j] * left.rarities[view, i]
+    for j in range(len(row)):
+        row[j] = np.sqrt(ahead[j] * back[j])
+
+
+@kernel(_nrt=False)
 def _fill(
     table: LinkTable,
     source: Sentences,
     target: Sentences,
-    own: tuple[np.ndarray, np.ndarray, np.ndarray],
-    left: _Side,
-    right: _Side,
-    own_counts: np.ndarray,
+    own_pairs: np.ndarray,
+    own_offsets: np.ndarray,
+    own_weights: np.ndarray,
+    work: _Work,
     forward: np.ndarray,
     reverse: np.ndarray,
-    settings,
 ) -> None:
     cell = 0
     for pair in range(len(source.offsets) - 1):
         words = source.ids[source.offsets[pair] : source.offsets[pair + 1]]
         others = target.ids[target.offsets[pair] : target.offsets[pair + 1]]
-        start, stop = own[1][pair], own[1][pair + 1]
-        down, across, weights = own[0][start:stop, 0], own[0][start:stop, 1], own[2][start:stop]
-        _prepare(
-            words, source.entries, down, weights, table.totals[0], table.rarities[0], left, settings
-        )
-        _prepare(
-            others,
-            target.entries,
-            across,
-            weights,
-            table.totals[1],
-            table.rarities[1],
-            right,
-            settings,
-        )
-        for n in range(len(weights)):
-            for view in range(VIEWS):
-                i, j = left.firsts[down[n], view], right.firsts[across[n], view]
-                own_counts[i, j, view] += weights[n]
+        start, stop = own_offsets[pair], own_offsets[pair + 1]
+        down, across = own_pairs[start:stop, 0], own_pairs[start:stop, 1]
+        weights = own_weights[start:stop]
+        _prepare(words, source.entries, down, weights, table.source, work.left)
+        _prepare(others, target.entries, across, weights, table.target, work.right)
+        for view in range(VIEWS):
+            rows, columns = work.left.firsts[view], work.right.firsts[view]
+            for n in range(len(weights)):
+                work.own[rows[down[n]], view, columns[across[n]]] += weights[n]
         for i in range(len(words)):
+            row = reverse[cell + i * len(others) : cell + (i + 1) * len(others)]
+            _fill_row(table, work, i, row)
             for j in range(len(others)):
-                spelling = reverse[np.uint64(cell + i * len(others) + j)]
-                ahead, back = spelling * left.borrowed[i], spelling * right.borrowed[j]
-                for view in range(VIEWS):
-                    count = table.counts[
-                        _slot(table, left.entries[i, view], right.entries[j, view])
-                    ]
-                    if count == 0:  # Then no longer stem has a link either.
-                        break
-                    count -= own_counts[left.firsts[i, view], right.firsts[j, view], view]
-                    count = max(count, np.float32(0))
-                    count *= count / (count + settings[VIEWS])
-                    ahead += count * left.weights[i, view] * right.rarities[j, view]
-                    back += count * right.weights[j, view] * left.rarities[i, view]
-                emission = np.sqrt((ahead + settings[VIEWS + 1]) * (back + settings[VIEWS + 1]))
-                forward[np.uint64(cell + j * len(words) + i)] = emission
-                reverse[np.uint64(cell + i * len(others) + j)] = emission
-        for n in range(len(weights)):
-            for view in range(VIEWS):
-                own_counts[left.firsts[down[n], view], right.firsts[across[n], view], view] = 0
+                forward[np.uint64(cell + j * len(words) + i)] = row[j]
+        for view in range(VIEWS):
+            rows, columns = work.left.firsts[view], work.right.firsts[view]
+            for n in range(len(weights)):
+                work.own[rows[down[n]], view, columns[across[n]]] = 0
         cell += len(words) * len(others)

@@ -79,14 +79,17 @@ class Model:
     @cached_property
     def table(self) -> LinkTable:
         """The counts, laid out for look-up."""
-        return LinkTable.of(self.counts, (self.source.rarity, self.target.rarity))
+        return LinkTable.of(self.counts, self.source.rarity, self.target.rarity)
 
     @cached_property
     def attachments(self) -> tuple[np.ndarray, np.ndarray]:
         """For each entry of each side: if the word leans on the next, how often it has no link."""
         source, target = (
             side.by_entry(side.leans * (1 - totals[side.entries[:, -1]] / side.counts).clip(0))
-            for side, totals in zip((self.source, self.target), self.table.totals, strict=True)
+            for side, (totals, _) in [
+                (self.source, self.table.source),
+                (self.target, self.table.target),
+            ]
         )
         return source, target
 

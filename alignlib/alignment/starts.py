@@ -16,6 +16,7 @@ from alignlib.regression import lasso, symmetrize
 STARTS = ("lasso", "dice", "ibm1")
 STEM = 0  # The view that is scored. Short stems are the least sparse.
 
+_CANDIDATES = 30  # Each stem is regressed on this many of the stems that correlate best with it.
 _LEAST_SCORE = 0.01
 _IBM1_ROUNDS = 5
 
@@ -79,7 +80,12 @@ def start_scores(
     X, Y = weights @ X, weights @ Y
     if start == "dice":
         return _squared_dice(X, Y)
-    return symmetrize(*(lasso(A, B, lam, positive=True, tol=1e-3) for A, B in ((Y, X), (X, Y))))
+    return symmetrize(
+        *(
+            lasso(A, B, lam, positive=True, tol=1e-2, candidates=_CANDIDATES)
+            for A, B in ((Y, X), (X, Y))
+        )
+    )
 
 
 def _squared_dice(X: sparse.csr_array, Y: sparse.csr_array) -> sparse.csr_array:
