@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-import alignlib
 from alignlib import _checks
 from alignlib._cache import fingerprint
 from alignlib._files import FilePath
 from alignlib._progress import progress
+from alignlib.alignment import Aligner
 from alignlib.corpus.links import Links
 from alignlib.corpus.text import ParallelText, Sentence, Text, offsets_of
 from alignlib.phrases import (
@@ -131,7 +131,7 @@ class System:
         if links is None:
             lengths = np.array([pairs.source.lengths, pairs.target.lengths])
             pairs = pairs[np.flatnonzero(((lengths > 0) & (lengths <= MAX_TRAINING_WORDS)).all(0))]
-            links = alignlib.Aligner().fit(pairs).align(pairs).links
+            links = Aligner().fit(pairs).align(pairs).links
         wanted = None if only is None else escaped(Text.from_sentences(only))
         return cls(
             phrase_table(pairs, links, max_length, True, only=wanted).best(translations), model

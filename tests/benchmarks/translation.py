@@ -1,8 +1,7 @@
 """Phrase tables, the language model and the decoder.
 
-The default run trains on at most 30,000 pairs and decodes 300 sentences. With --full it trains on
-the whole corpus, decodes the whole test set, and compares the default beam with one ten times as
-wide.
+The default run times every step, and trains on at most 20,000 pairs. With --full it only trains on
+the whole corpus and decodes the whole test set, at the default beam and at ten times its width.
 """
 
 import os
@@ -24,7 +23,6 @@ from alignlib.translation.system import BEAM
 from alignlib.tuning import corpus_bleu
 from tests.benchmarks.common import report
 
-FULL = "--full" in sys.argv
 rows = []
 
 
@@ -135,31 +133,42 @@ def decoder(system, test):
     return pd.DataFrame(results)
 
 
-def main(folder):
-    corpus = load_translation_corpus()
-    train, test = (
-        (corpus.train, corpus.test) if FULL else (corpus.train[:30_000], corpus.test[:300])
-    )
+def trained(pairs, sentences):
+    with timed("System.train, alignment included", f"{len(pairs):,} pairs"):
+        system = translation.System.train(pairs, only=sentences)
+        system.translate([""])
+    return system
+
+
+def full_scale(corpus):
+    held_out = [*corpus.dev.source, *corpus.test.source, *corpus.out_of_domain.source]
+    system = trained(corpus.train, held_out)
+    training = rows[-1]["CPU s"]
+    beams = decoder(system, corpus.test)
+    beams["training pairs"], beams["training CPU s"] = len(corpus.train), training
+    beams["peak GB"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    report("translation-full", beams.assign(corpus=corpus.name, threads=numba.get_num_threads()))
+
+
+def every_step(corpus, folder):
+    train, test = corpus.train[:20_000], corpus.test[:300]
     warm_up(folder)
     phrase_tables(folder)
-    language_model(folder, train.target[:30_000])
-    with timed("System.train, alignment included", f"{len(train):,} pairs"):
-        system = translation.System.train(train, only=test.source)
-        system.translate([""])
-    beams = decoder(system, test)
-    beams["peak GB"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    language_model(folder, train.target)
+    system = trained(train, test.source)
+    decoder(system, test)
     with timed("System.explain", "1 sentence"):
         system.explain(test.source[0])
-    if not FULL:
-        with timed("System.save", f"{len(system.table):,} entries"):
-            system.save(folder / "model")
-        with timed("System.load", f"{len(system.table):,} entries"):
-            translation.System.load(folder / "model")
-    suffix = "-full" if FULL else ""
-    report(f"translation{suffix}", pd.DataFrame(rows).assign(threads=numba.get_num_threads()))
-    report(f"translation-beams{suffix}", beams.assign(corpus=corpus.name))
+    with timed("System.save", f"{len(system.table):,} entries"):
+        system.save(folder / "model")
+    with timed("System.load", f"{len(system.table):,} entries"):
+        translation.System.load(folder / "model")
+    report("translation", pd.DataFrame(rows).assign(threads=numba.get_num_threads()))
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+    if "--full" in sys.argv:
+        full_scale(load_translation_corpus())
+    else:
+        with tempfile.TemporaryDirectory() as scratch:
+            every_step(load_translation_corpus(), Path(scratch))
