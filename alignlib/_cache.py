@@ -122,7 +122,8 @@ def cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
     """Keep a function's results on disk.
 
     The key covers the arguments, the function's code, the global values and functions that it
-    uses, and the library's source, so a change to any of them computes afresh.
+    uses, and the library's source, so a change to any of them computes afresh. It cannot cover a
+    file that the function reads: pass in what the file holds.
     """
 
     @wraps(function)
@@ -133,5 +134,22 @@ def cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
         result = function(*args, **kwargs)
         store(path, result)
         return result
+
+    return lookup
+
+
+def remembered(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Keep a function's results in memory, under the keys of `cached`.
+
+    `functools.cache` would go on giving old results after a notebook's earlier cell has changed.
+    """
+    results: dict[str, Result] = {}
+
+    @wraps(function)
+    def lookup(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        key = fingerprint([function, args, sorted(kwargs.items())])
+        if key not in results:
+            results[key] = function(*args, **kwargs)
+        return results[key]
 
     return lookup

@@ -12,11 +12,11 @@ import pandas as pd
 from threadpoolctl import ThreadpoolController
 
 from alignlib import _checks
-from alignlib._cache import cached, fingerprint, result_path, store
+from alignlib._cache import cached, fingerprint, remembered, result_path, store
 from alignlib._kernels import thread_count
 from alignlib._progress import progress
 
-__all__ = ["Interval", "cached", "grid", "paired_bootstrap", "verdict"]
+__all__ = ["Interval", "cached", "grid", "paired_bootstrap", "remembered", "verdict"]
 
 
 def _on_one_thread(function: Callable[..., Any], point: dict[str, Any]) -> Any:

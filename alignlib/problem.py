@@ -159,7 +159,8 @@ class Problem:
             (source,) = self.source.spectrum.names([self.source.features[column]])
             targets = self.target.spectrum.names(self.target.features[best])
             rows += [(source, *found) for found in zip(targets, weights[best], strict=True)]
-        return pd.DataFrame(rows, columns=["source", "target", "coefficient"])
+        types = {"source": str, "target": str, "coefficient": float}
+        return pd.DataFrame(rows, columns=list(types)).astype(types)
 
 
 class TrainingSet:

@@ -171,7 +171,7 @@ class Index:
         present = present.tocsr()
         worth = self.text.lengths.clip(1) ** -length_power * (np.diff(present.indptr) > 0)
         chosen: list[int] = []
-        n = min(n, np.count_nonzero(worth))
+        n = min(n, int(np.count_nonzero(worth)))
         while len(chosen) < n:
             # Scores only fall, so the best of a pool is the best of all until it drops to `bar`.
             scores = np.where(worth, present @ values * worth, -1)

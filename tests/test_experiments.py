@@ -13,7 +13,7 @@ from scipy import stats
 
 import alignlib
 from alignlib.corpus import load_corpus
-from alignlib.experiments import Interval, cached, grid, paired_bootstrap, verdict
+from alignlib.experiments import Interval, cached, grid, paired_bootstrap, remembered, verdict
 from alignlib.metrics import Reference, evaluate
 from alignlib.problem import TrainingSet
 
@@ -43,12 +43,14 @@ def test_results_are_kept_until_anything_they_use_changes(run):
     assert run(step_of(NOTEBOOK.replace("x + OFFSET", "x - OFFSET")))["y"] == 0
 
 
-def test_a_changed_array_is_a_new_key():
+@pytest.mark.parametrize("keep", [cached, remembered])
+def test_a_changed_array_is_a_new_key(keep):
     data = np.arange(5000.0)
-    total = cached(lambda: data.sum())
+    total = keep(lambda: (data.sum(), os.urandom(8)))
     before = total()
+    assert total() == before
     data[2500] += 1
-    assert total() == before + 1
+    assert total()[0] == before[0] + 1
 
 
 def test_a_changed_library_is_a_new_key(tmp_path):

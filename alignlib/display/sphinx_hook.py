@@ -2,10 +2,9 @@
 
 import os
 import shutil
-import threading
 import time
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
@@ -15,28 +14,27 @@ from jupyter_cache.base import CacheBundleIn
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from sphinx.errors import ExtensionError
-from sphinx.util import logging
 from traitlets.config import Config
 
 from alignlib._cache import digest_files, fingerprint, library_fingerprint
+from alignlib._kernels import thread_count
 from alignlib.corpus import data_folder, load_corpus, load_translation_corpus
 
 _HERE = Path(__file__).parent
 _ASSETS = ("explorer.js", "alignlib.css")
-_KERNEL_SETTINGS = Config(KernelManager={"transport_encryption": "auto"})
-_log = logging.getLogger(__name__)
+_KERNELS = Config(KernelManager={"transport_encryption": "auto"})
+_MAX_KERNELS = 4  # Each holds a corpus in memory.
 
 
 def inputs_fingerprint(book: Path) -> str:
     """A digest of all that a chapter's results depend on, apart from its own cells."""
-    files = [*_HERE.parent.rglob("*.py"), *book.glob("book/*/*.csv"), *book.glob("book/**/*.py")]
+    files = [*_HERE.parent.rglob("*.py"), *book.glob("book/**/*.csv"), *book.glob("book/**/*.py")]
     files += [path for path in data_folder().glob("gold/*/*") if path.is_file()]
     corpora = [load_corpus().fingerprint, load_translation_corpus().fingerprint]
     return fingerprint([library_fingerprint(), digest_files(files), corpora])[:16]
 
 
 def _configure(app: Any, config: Any) -> None:
-    os.environ["ALIGNLIB_BUILD"] = "1"
     # myst-nb keys its cache on cell sources alone, so each state of the inputs gets its own
     # folder. Sphinx reads every page again when this setting changes.
     caches = Path(app.outdir).parent / ".alignlib-notebooks"
@@ -47,46 +45,45 @@ def _configure(app: Any, config: Any) -> None:
     config.html_static_path += [str(_HERE / name) for name in _ASSETS]
 
 
-def _execute_parts(app: Any, env: Any, names: list[str]) -> None:
-    """Fill myst-nb's cache. Parts run side by side; their chapters share results, so take turns."""
-    cache, lock = get_cache(app.config.nb_execution_cache_path), threading.Lock()
-    failures: list[str] = []
-    parts = defaultdict(list)
-    for path in (Path(env.doc2path(name)) for name in sorted(names)):
+def _execute(path: Path) -> CacheBundleIn:
+    notebook, started = nbformat.read(path, 4), time.perf_counter()
+    folder = {"metadata": {"path": path.parent}}
+    # Timings would go into the cells' metadata, which is part of the cache's key.
+    client = NotebookClient(notebook, resources=folder, record_timing=False, config=_KERNELS)
+    try:
+        # Chapters run side by side, where waiting BLAS threads would only spin.
+        client.execute(env={"OMP_NUM_THREADS": "1", **os.environ, "ALIGNLIB_BUILD": "1"})
+    except CellExecutionError as error:
+        raise ExtensionError(f"{path} failed:\n{error}") from None
+    print(f"Ran {path.name} in {time.perf_counter() - started:.0f} s", flush=True)
+    return CacheBundleIn(notebook, str(path))
+
+
+def _execute_outdated(app: Any, env: Any, names: list[str]) -> None:
+    """Fill myst-nb's cache in parallel.
+
+    The chapters of a part share slow steps, so one of them runs before the rest.
+    """
+    cache = get_cache(app.config.nb_execution_cache_path)
+    waiting = defaultdict(list)
+    for path in (Path(env.doc2path(name)) for name in sorted(names, reverse=True)):
         if path.suffix == ".ipynb":
             try:
                 cache.match_cache_notebook(nbformat.read(path, 4))
             except KeyError:
-                parts[path.parent].append(path)
+                waiting[path.parent].append(path)
 
-    def execute(paths: list[Path]) -> None:
-        for path in paths:
-            if failures:
-                return
-            notebook, started = nbformat.read(path, 4), time.perf_counter()
-            folder = {"metadata": {"path": path.parent}}
-            # Timings would go into the cells' metadata, which is part of the cache's key.
-            client = NotebookClient(
-                notebook, resources=folder, record_timing=False, config=_KERNEL_SETTINGS
-            )
-            try:
-                client.execute()
-            except CellExecutionError as error:
-                failures.append(f"{path} failed:\n{error}")
-                return
-            with lock:
-                bundle = CacheBundleIn(notebook, str(path))
+    pool = ThreadPoolExecutor(min(thread_count(), _MAX_KERNELS))
+    try:
+        running = {pool.submit(_execute, paths.pop()) for paths in waiting.values()}
+        while running:
+            done, running = wait(running, return_when=FIRST_COMPLETED)
+            for bundle in (future.result() for future in done):
                 cache.cache_notebook_bundle(bundle, check_validity=False, overwrite=True)
-                _log.info("ran %s in %.0f s", path.name, time.perf_counter() - started)
-
-    with ThreadPoolExecutor() as pool:
-        try:
-            list(pool.map(execute, parts.values()))
-        except KeyboardInterrupt:
-            failures.append("interrupted")
-            raise
-    if failures:
-        raise ExtensionError(failures[0])
+                rest = waiting.pop(Path(bundle.uri).parent, [])
+                running |= {pool.submit(_execute, path) for path in rest}
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _drop_thebe(app: Any, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
@@ -99,7 +96,7 @@ def setup(app: Any) -> dict[str, Any]:
     """Register the extension."""
     app.add_config_value("alignlib_inputs", "", "env")
     app.connect("config-inited", _configure)
-    app.connect("env-before-read-docs", _execute_parts)
+    app.connect("env-before-read-docs", _execute_outdated)
     app.connect("html-page-context", _drop_thebe, priority=900)
     app.add_js_file(_ASSETS[0])
     app.add_css_file(_ASSETS[1])

@@ -172,7 +172,8 @@ def table(data: pd.DataFrame, caption: str, formats: Formats = None) -> Table:
     )
     html = (
         f'<figure><div class="scroll" tabindex="0">{cells.html()}</div>\n'
-        f'<figcaption>{escape(caption)}\n<span class="downloads">{links}</span></figcaption></figure>'
+        f'<figcaption>{escape(caption)}\n<span class="downloads">{links}</span>'
+        "</figcaption></figure>"
     )
     return Table(html, data, as_csv, as_latex)
 
