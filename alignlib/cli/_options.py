@@ -61,6 +61,7 @@ def read_corpus(arguments: argparse.Namespace) -> "ParallelText":
 
 def add_link_options(parser: argparse.ArgumentParser, what: str = "the links") -> None:
     """Add the options that errors in a file of links name."""
+    parser.add_argument("--links-encoding", metavar="NAME", help=f"of {what} (default: --encoding)")
     parser.add_argument(
         "--count-from", type=int, choices=(0, 1), help=f"the first position in {what} (default: 0)"
     )
@@ -72,7 +73,7 @@ def add_link_options(parser: argparse.ArgumentParser, what: str = "the links") -
 def link_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """Keyword arguments for `read_links` and `read_gold`."""
     return {
-        "encoding": arguments.encoding,
+        "encoding": arguments.links_encoding or arguments.encoding,
         "count_from": arguments.count_from,
         "swap": arguments.swap_links,
     }

@@ -37,7 +37,9 @@ def read_chunks(path: FilePath) -> Iterator[bytes]:
             raise ValueError(f"{file_name(path)}: damaged or cut-off gzip ({error})") from None
 
 
-def read_lines(path: FilePath, encoding: str = "utf-8") -> Iterator[str]:
+def read_lines(
+    path: FilePath, encoding: str = "utf-8", *, option: str = "--encoding"
+) -> Iterator[str]:
     """Yield the lines of a text file, without their ends.
 
     Only a line feed ends a line. A byte order mark and the CR of a CRLF are dropped.
@@ -48,6 +50,8 @@ def read_lines(path: FilePath, encoding: str = "utf-8") -> Iterator[str]:
         A file or pipe, plain or gzipped. ``"-"`` is standard input.
     encoding : str
         The file's encoding.
+    option : str
+        The command-line option that an error advises.
 
     Raises
     ------
@@ -57,9 +61,9 @@ def read_lines(path: FilePath, encoding: str = "utf-8") -> Iterator[str]:
     try:
         "".encode(encoding)
     except LookupError:
-        raise ValueError(f"encoding (--encoding) {encoding!r} is not a known encoding") from None
+        raise ValueError(f"encoding ({option}) {encoding!r} is not a known encoding") from None
     decoder = codecs.getincrementaldecoder(encoding)()
-    not_text = f"not {encoding} text; give its --encoding, such as cp1252 or utf-16"
+    not_text = f"not {encoding} text; give its {option}, such as cp1252 or utf-16"
     done, rest = 0, ""
     chunks = read_chunks(path)
     while True:

@@ -84,7 +84,7 @@ def _read(
     """Parse any format. ``evidence`` linked sentences with no position 0 suggest a count from 1."""
     if count_from is not None:
         integer("count_from", count_from, minimum=0, maximum=1)
-    lines: Iterator[str] = read_lines(path, encoding)
+    lines: Iterator[str] = read_lines(path, encoding, option="--encoding or --links-encoding")
     head = list(islice(lines, 100))
     first = next((line for line in head if line.strip()), "")
     lines = chain(head, lines)

@@ -17,7 +17,16 @@ from alignlib.corpus.splits import Corpus, cached_corpus, hold_out
 MAX_TOKENS = 200
 MIN_PAIRS = 10
 _SWITCHES = ("tokenize", "header", "swap-links")
-_OPTIONS = ("links", "encoding", "format", "languages", "columns", "count-from", *_SWITCHES)
+_OPTIONS = (
+    "links",
+    "encoding",
+    "format",
+    "languages",
+    "columns",
+    "count-from",
+    "links-encoding",
+    *_SWITCHES,
+)
 
 
 def locate(path: FilePath) -> Path:
@@ -64,6 +73,7 @@ def own_corpus(
     tokenize: bool | None = None,
     count_from: int | None = None,
     swap_links: bool = False,
+    links_encoding: str | None = None,
     **options: Any,
 ) -> Corpus:
     """Lowercase your own parallel text, and hold out dev and test pairs.
@@ -78,8 +88,8 @@ def own_corpus(
         Reference links for all the pairs, as ``i-j`` lines or a GIZA++ ``A3`` file.
     tokenize : bool, optional
         By default text is tokenised, unless it comes with links, whose positions would move.
-    count_from, swap_links
-        As ``count_from`` and ``swap`` for `read_gold`.
+    count_from, swap_links, links_encoding
+        As ``count_from``, ``swap`` and ``encoding`` for `read_gold`.
     **options
         ``format``, ``encoding``, ``languages``, ``columns`` and ``header``, for `read_parallel`.
     """
@@ -108,7 +118,7 @@ def own_corpus(
         train, dev, test = (text[split].compacted() for split in rows)
         reference: dict[str, Any] = {}
         for path in link_files:
-            encoding = options.get("encoding", "utf-8")
+            encoding = links_encoding or options.get("encoding", "utf-8")
             found = read_links(
                 path, text, encoding=encoding, count_from=count_from, swap=swap_links
             )
@@ -124,5 +134,5 @@ def own_corpus(
         return Corpus(name, about, languages, codes, train, dev, test, **reference)
 
     links_name = [path.name for path in link_files]
-    setting = repr((name, links_name, tokenize, count_from, swap_links, options))
+    setting = repr((name, links_name, tokenize, count_from, swap_links, links_encoding, options))
     return cached_corpus(setting, files + link_files, build)

@@ -75,7 +75,9 @@ def test_two_uploads_then_a_path(form, write):
     upload(form, "source", "a.en", sides[0])
     assert "a.en and b.fr" in learn(form)
     page = learn(form, path=str(write("disk.tsv", TABLE)), sentence="utterly unknown")
-    assert "disk.tsv" in page and "too little evidence" in page and "most similar" in page
+    assert (
+        "disk.tsv" in page and "too little evidence" in page and "a similar training pair" in page
+    )
 
 
 def test_bad_input_is_a_message(form):
