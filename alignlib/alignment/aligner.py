@@ -40,7 +40,7 @@ class Aligner:
     start : {"lasso", "dice", "ibm1"}
         Where the first scores come from.
     lam : float
-        The lasso's penalty.
+        The lasso's penalty. Each stem is regressed on the 30 that correlate best with it.
     rounds : int
         Rounds of training after the start.
     lowercase : bool

@@ -4,7 +4,7 @@ import numpy as np
 
 from alignlib.alignment.emissions import WeightedLinks
 from alignlib.alignment.heuristics import BOTH, HEURISTICS, select, symmetrize_links, unite
-from alignlib.alignment.model import Batch, Posteriors
+from alignlib.alignment.model import LEAST_PROBABILITY, Batch, Posteriors
 from alignlib.corpus.links import Links
 from alignlib.corpus.text import offsets_of
 
@@ -68,7 +68,7 @@ def _attach(
         is_content = ~side.marks & (side.classes >= _FUNCTION_WORDS)
         hosts = (links.pairs[:, axis] > 0) & is_content[side.ids[tokens]]
         chances = hosts * probabilities * (free * rates)[tokens - 1]
-        likely = chances > 0.025
+        likely = chances > LEAST_PROBABILITY
         rows.append(rows[0][likely])
         pairs.append(links.pairs[likely] - np.eye(2, dtype=np.int32)[axis])
         values.append(chances[likely].astype(np.float32))

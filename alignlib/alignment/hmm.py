@@ -17,7 +17,7 @@ MAX_TOKENS = 1000
 COMMON_WORDS = 200
 RARE, START = COMMON_WORDS, COMMON_WORDS + 1
 
-BEAM = 1e-3
+BEAM = 1e-3  # Paths with a smaller share of the probability so far are dropped.
 _COUNTED = 10  # Jumps are counted from states that are this many times likelier than the beam.
 _LANES = 32  # Rows are padded to a multiple of this, so that their loops run as vector code.
 _TEMPER = 0.8  # Flattens the jumps, on which training would otherwise come to lean too much.
@@ -37,7 +37,7 @@ JUMPS_SHAPE = (3, COMMON_WORDS + 2, len(_WIDTHS))
 LEAVING, ARRIVING, ENDING = range(3)
 
 
-def bucket_of(distance: np.ndarray | int) -> np.ndarray:
+def bucket_of(distance: np.ndarray) -> np.ndarray:
     """The column of the tables of jumps that holds a distance."""
     return _BUCKETS[np.clip(distance, -_EDGES[-1], _EDGES[-1]) + _EDGES[-1]]
 
@@ -84,7 +84,7 @@ def forward_backward(
     generated: tuple[np.ndarray, np.ndarray],
     jumps: np.ndarray,
     beam: float = BEAM,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray]:
     """Run the model over some sentence pairs.
 
     Parameters
@@ -105,8 +105,6 @@ def forward_backward(
         The probability of each link, laid out like ``emissions``.
     counts : array
         The expected jumps, for `estimate_jumps`.
-    log_likelihoods : array
-        One for each pair.
     """
     width, steps = (int(np.diff(side[1]).max(initial=0)) + 1 for side in (given, generated))
     reach = width + _LANES
@@ -122,13 +120,13 @@ def forward_backward(
         np.ascontiguousarray(jumps[:, :, buckets]),
         np.zeros((*JUMPS_SHAPE[:2], len(buckets)), np.float32),
     )
-    posteriors, log_likelihoods = np.empty_like(emissions), np.zeros(len(given[1]) - 1)
+    posteriors = np.empty_like(emissions)
     weights = np.float32(null), np.float32(beam)
-    _run(emissions, *weights, given, generated, lattice, posteriors, log_likelihoods)
+    _run(emissions, *weights, given, generated, lattice, posteriors)
     counts = np.zeros(JUMPS_SHAPE)
     used, firsts = np.unique(buckets, return_index=True)
     counts[:, :, used] = np.add.reduceat(lattice.counts, firsts, axis=2)
-    return posteriors, counts, log_likelihoods
+    return posteriors, counts
 
 
 @kernel(inline="always")
@@ -191,8 +189,8 @@ def _backward(
     length: int,
     lattice: _Lattice,
     linked: np.ndarray,
-) -> float:
-    """Turn ``linked`` into posteriors, count jumps, and return the log likelihood."""
+) -> None:
+    """Turn ``linked`` into posteriors, and count jumps."""
     states, masses, sizes, last = lattice.states, lattice.masses, lattice.sizes, len(classes)
     jumps, counts = lattice.jumps, lattice.counts
     onwards, future, earlier = lattice.work[0], lattice.work[1], lattice.work[2]
@@ -205,10 +203,8 @@ def _backward(
         column = _column(lattice, states[last, n], length)
         future[states[last, n]] = jumps[ENDING, 0, column] / ending
         counts[ENDING, 0, column] += masses[last, n] * future[states[last, n]]
-    log_likelihood = np.log(ending)
     for j in range(last - 1, -1, -1):
         row, out, scale = emissions[j * length :], linked[j * length :], lattice.scales[j]
-        log_likelihood -= np.log(scale)
         for i in range(length):
             out[i] *= future[i + 1] * scale
             onwards[i] = row[i] * future[i + 1] * scale
@@ -234,7 +230,6 @@ def _backward(
             future[state] = 0
         for n in range(sizes[j]):
             future[states[j, n]] = earlier[n]
-    return log_likelihood
 
 
 @kernel(_nrt=False, fastmath=True)
@@ -246,10 +241,9 @@ def _run(
     generated: tuple[np.ndarray, np.ndarray],
     lattice: _Lattice,
     posteriors: np.ndarray,
-    log_likelihoods: np.ndarray,
 ) -> None:
     cell = 0
-    for pair in range(len(log_likelihoods)):
+    for pair in range(len(given[1]) - 1):
         first, length = given[1][pair], given[1][pair + 1] - given[1][pair]
         classes = generated[0][generated[1][pair] : generated[1][pair + 1]]
         if length == 0 or len(classes) == 0:
@@ -265,5 +259,5 @@ def _run(
         # A long sentence may spread its probability thinly over all of its states.
         least = beam * np.float32(min(1.0, 50 / length))
         _forward(cells, null, least, classes, length, lattice, out)
-        log_likelihoods[pair] = _backward(cells, null, least, classes, length, lattice, out)
+        _backward(cells, null, least, classes, length, lattice, out)
         cell += length * len(classes)

@@ -20,8 +20,8 @@ from alignlib.corpus.text import ParallelText, offsets_of
 
 _BATCH_CELLS = 2**19  # Token pairs held at once by one thread.
 _NULL = 0.2  # The weight of coming from no word, where an unrelated word has about 1.
+LEAST_PROBABILITY = 0.025  # Links with a smaller mean posterior are never considered.
 _LEAST_COUNT = 0.04
-_AGREEMENT = 0.5  # The power of the product. The HMMs share evidence, so 1 would count it twice.
 _START_WEIGHT = 0.2  # A start's scores are less sure than counted links.
 
 
@@ -53,7 +53,6 @@ class Posteriors(NamedTuple):
     links: Links
     forward: np.ndarray
     reverse: np.ndarray
-    log_likelihoods: np.ndarray  # For each sentence pair, summed over the directions.
     jump_counts: np.ndarray
 
 
@@ -113,6 +112,7 @@ class Model:
         left, right = ((side.classes[side.ids], side.offsets) for side in batch)
         forward = forward_backward(ahead, _NULL, left, right, self.jumps[0])
         reverse = forward_backward(back, _NULL, right, left, self.jumps[1])
+        # The emissions are spent, so their arrays take the results.
         pairs, offsets = np.empty((len(ahead), 2), np.int32), np.zeros(count + 1, np.int64)
         _gather(forward[0], reverse[0], source.offsets, target.offsets, pairs, offsets, ahead, back)
         found = offsets[-1]
@@ -120,7 +120,6 @@ class Model:
             Links(pairs[:found].copy(), offsets),
             ahead[:found].copy(),
             back[:found].copy(),
-            forward[2] + reverse[2],
             np.stack([forward[1], reverse[1]]),
         )
 
@@ -144,7 +143,7 @@ def _gather(
             for j in range(columns):
                 ahead = forward[np.uint64(cell + j * rows + i)]
                 back = reverse[np.uint64(cell + i * columns + j)]
-                if ahead + back > 0.05:
+                if ahead + back > 2 * LEAST_PROBABILITY:
                     pairs[found, 0], pairs[found, 1] = i, j
                     forward_out[found], reverse_out[found] = ahead, back
                     found += np.uint64(1)
@@ -177,7 +176,8 @@ def train(model: Model, text: ParallelText, rounds: int) -> Iterator[Model]:
     def expect(n: int) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
         batch = batches[n]
         found = model.infer(batch, own[n])
-        weights = (found.forward * found.reverse) ** np.float32(_AGREEMENT)
+        # The two HMMs share their evidence, so the plain product would count it twice.
+        weights = np.sqrt(found.forward * found.reverse)
         kept = weights > _LEAST_COUNT
         links, weights = select(found.links, kept), weights[kept]
         own[n] = links, weights

@@ -6,6 +6,7 @@ from alignlib._kernels import kernel
 from alignlib.alignment.vocabulary import SPELLED_LETTERS, Sentences
 
 _SAME = 300  # How much likelier a word is beside its own spelling than beside another word.
+# Likeness counts from this share of the letters in common, and this number of them.
 _LEAST_SHARE, _LEAST_LETTERS = 0.35, 3
 
 

@@ -17,7 +17,7 @@ STARTS = ("lasso", "dice", "ibm1")
 STEM = 0  # The view that is scored. Short stems are the least sparse.
 
 _CANDIDATES = 30  # Each stem is regressed on this many of the stems that correlate best with it.
-_LEAST_SCORE = 0.01
+_LEAST_SCORE = 0.01  # Dice's table would otherwise hold every pair that shares a sentence.
 _IBM1_ROUNDS = 5
 
 

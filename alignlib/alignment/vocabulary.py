@@ -17,7 +17,7 @@ from alignlib.corpus.text import Text, offsets_of
 STEM_LENGTHS = (4, 6)
 VIEWS = len(STEM_LENGTHS) + 1  # From the shortest stem to the whole word.
 SPELLED_LETTERS = 32
-_LEANING = 2
+_LEANING = 2  # How many times rarer at the end of a clause a word must be to lean on the next.
 
 
 def views_of(word: str) -> list[str]:
@@ -156,7 +156,7 @@ def _is_mark(words: Sequence[str]) -> np.ndarray:
 
 
 def _leaning(text: Text) -> np.ndarray:
-    """Words that open a clause far more often than they close one, which is hardly ever."""
+    """Words that close a clause less often than they open one, and less often than by chance."""
     marks = _is_mark(text.words)
     is_mark = marks[text.ids]
     opens, closes = np.roll(is_mark, 1), np.roll(is_mark, -1)

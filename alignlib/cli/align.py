@@ -11,7 +11,7 @@ from contextlib import ExitStack
 
 from alignlib import _checks
 from alignlib._files import atomic_path
-from alignlib.cli._aligning import HEURISTICS, add_model_options, aligner_for
+from alignlib.cli._aligning import HEURISTICS, add_keep_case
 from alignlib.cli._options import add_corpus_arguments, add_output, open_output, read_corpus
 
 _EXTRA_FILES = {
@@ -25,7 +25,9 @@ _EXTRA_FILES = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_corpus_arguments(parser)
     add_output(parser)
-    add_model_options(parser)
+    model = parser.add_mutually_exclusive_group()
+    model.add_argument("--model", metavar="FILE", help="use a saved model, and do not train")
+    add_keep_case(model)
     group = parser.add_argument_group("choosing links")
     group.add_argument(
         "--heuristic",
@@ -55,6 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from alignlib.alignment import Aligner
     from alignlib.corpus import format_links
 
     threshold = _checks.number("--threshold", arguments.threshold, maximum=1)
@@ -68,7 +71,10 @@ def run(arguments: argparse.Namespace) -> None:
             if (path := getattr(arguments, name))
         }
         model_path = stack.enter_context(atomic_path(arguments.save)) if arguments.save else None
-        aligner = aligner_for(arguments, text)
+        if arguments.model is not None:
+            aligner = Aligner.load(arguments.model)
+        else:
+            aligner = Aligner(lowercase=not arguments.keep_case).fit(text)
         if model_path:
             aligner.save(model_path)
 

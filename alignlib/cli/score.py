@@ -31,6 +31,11 @@ def run(arguments: argparse.Namespace) -> None:
     sure, possible = read_gold(
         arguments.gold, text, sentences=len(links), **link_options(arguments)
     )
+    if len(sure) != len(links):
+        raise ValueError(
+            f"{arguments.gold} has {len(sure):,} sentence pairs "
+            f"but {arguments.links} has {len(links):,}"
+        )
     score = score_links(links, sure, possible)
     print(f"precision {100 * score.precision:.2f}")
     print(f"recall {100 * score.recall:.2f}")

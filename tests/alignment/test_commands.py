@@ -1,0 +1,105 @@
+import csv
+import gzip
+from pathlib import Path
+
+import pytest
+
+from alignlib.cli import main
+from alignlib.corpus import format_links
+
+
+@pytest.fixture
+def run(cipher, tmp_path, monkeypatch, capsys):
+    """Run a command in a folder that holds the text, and return its status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+    lines = [[" ".join(side) for side in pair] for pair in cipher[0]]
+    Path("source").write_text("".join(f"{s}\n" for s, _ in lines))
+    Path("target").write_text("".join(f"{t}\n" for _, t in lines))
+    Path("both").write_text("".join(f"{s} ||| {t}\n" for s, t in lines))
+    return lambda command: (main(command.split()), *capsys.readouterr())
+
+
+def test_every_form_of_the_text_gives_the_librarys_links(run, cipher, aligner):
+    windows = "\ufeff" + Path("source").read_text().upper().replace(" ", "\xa0 ").rstrip()
+    Path("windows.gz").write_bytes(gzip.compress(windows.replace("\n", "\r\n").encode()))
+    expected = format_links(aligner.align(cipher[0]).links)
+    for files in ["source target", "both", "windows.gz target --save model", "both --model model"]:
+        assert run(f"align {files}")[:2] == (0, expected)
+
+
+def test_both_directions_merge_as_align_merges_them(run):
+    _, merged, _ = run("align both --heuristic grow-diag --forward f --reverse r --scores s")
+    assert run("symmetrize f r --heuristic grow-diag")[:2] == (0, merged)
+    assert len(Path("s").read_text().split()) == 400
+
+
+def test_probabilities_and_tokens(run):
+    Path("raw").write_text("Hello, Anna! ||| Hallo, Anna!\n")
+    _, output, _ = run("align raw --tokenize --tokens tokens --probabilities")
+    assert Path("tokens").read_text() == "Hello , Anna ! ||| Hallo , Anna !\n"
+    links = dict(link.split(":") for link in output.split())
+    assert list(links) == ["0-0", "1-1", "2-2", "3-3"] and 0.5 < float(links["2-2"]) <= 1
+
+
+def test_lines_in_are_lines_out(run):
+    Path("a").write_text(f"x ||| y\n\nalone\n{'w ' * 2000}\n\n")
+    Path("b").write_text(f"x ||| y\n\n\n{'v ' * 2000}\n\n")
+    status, output, errors = run("align a b")
+    assert (status, output) == (0, "0-0 1-1 2-2\n\n\n\n\n")
+    assert "pair 4" in errors and "1,000 tokens" in errors
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("align source short -o out", "400"),
+        ("align source -o out", "line 1"),
+        ("align both --threshold 7 -o out", "--threshold"),
+        ("align both --model source -o out", "not an aligner model"),
+        ("align both --save missing/model -o out", "folder does not exist"),
+        ("lexicon both --top 0 -o out", "--top"),
+        ("lexicon --model source target -o out", "--model"),
+        ("symmetrize short longer -o out", "longer has 2"),
+        ("score short longer", "longer has 2"),
+        ("score from-one short", "--count-from"),
+        ("score far short --text pair", "past the end"),
+    ],
+)
+def test_errors_name_the_cause_and_leave_no_file(run, command, message):
+    files = {"short": "0-0", "longer": "0-0\n0-0", "from-one": "1-1", "far": "0-5"}
+    for name, text in (files | {"pair": "a ||| b"}).items():
+        Path(name).write_text(text)
+    before = set(Path().iterdir())
+    status, output, errors = run(command)
+    assert (status, output) == (1, "") and message in errors
+    assert set(Path().iterdir()) == before
+
+
+@pytest.mark.parametrize(
+    ("gold", "options"),
+    [
+        ("0-0 1-1 2?2\n", ""),
+        ("0-0 1-1 2p2\n", ""),
+        ("1-1 2-2 3?3\n", "--count-from 1"),
+        ("1 1 1 S\n1 2 2 S\n1 3 3 P\n", ""),
+    ],
+)
+def test_score_reads_each_form_of_gold(run, gold, options):
+    Path("gold").write_text(gold)
+    Path("links").write_text("0-0 2-2 2-1\n")
+    assert run(f"score gold links {options}")[1] == "precision 66.67\nrecall 50.00\nAER 40.00\n"
+
+
+def test_the_lexicon_from_text_or_a_model(run, aligner):
+    aligner.save("model")
+    _, output, _ = run("lexicon both --top 1")
+    assert run("lexicon --model model --top 1")[1] == output
+    expected = aligner.lexicon(top=1)[["source", "target"]].to_numpy().tolist()
+    assert [line.split("\t")[:2] for line in output.splitlines()[1:]] == expected
+
+
+def test_a_formula_stays_text_in_a_spreadsheet(run):
+    Path("formula").write_text("=SUM(A1) ||| =SUM(A1)\n")
+    run("lexicon formula -o words.csv")
+    with open("words.csv", encoding="utf-8-sig", newline="") as file:
+        assert next(csv.DictReader(file))["source"] == "'=sum(a1)"
