@@ -16,7 +16,6 @@ from alignlib.regression._ties import Vectors
 
 _REORDER = {"reassoc", "contract", "nsz"}  # Lets sums use vector instructions.
 _SWEEPS = 10
-_STEPS = 100
 _ZEROS = 3  # When so many coefficients have hit zero, a sweep will find the others sooner.
 
 
@@ -147,7 +146,8 @@ def _conjugate_gradients(
     for k in range(size):
         direction[k] = 0.0
     previous, zeros = np.inf, 0
-    for steps in range(_STEPS):
+    limit = 100 + 4 * size  # Rounding keeps an ill-conditioned solve from ending in `size` steps.
+    for steps in range(limit):
         length, unsettled = 0.0, 0
         for k in range(size):
             gradient[k] = c[k] - np.copysign(mu, h[k]) if h[k] != 0 else 0.0
@@ -178,7 +178,7 @@ def _conjugate_gradients(
             zeros += 1
             if zeros == _ZEROS:
                 return steps + 1
-    return _STEPS
+    return limit
 
 
 @inner_kernel

@@ -18,7 +18,7 @@ GRAM_ENTRIES = 2**25
 """The most entries of X^T X that are stored (256 MiB). The rest are computed when needed."""
 
 _BLOCK_ENTRIES = 2000
-_VECTOR_GAIN = 8  # Dense entries that cost as much to add as one scattered entry.
+_VECTOR_GAIN = 4  # Dense entries that cost as much to add as one scattered entry.
 
 # These kernels allocate nothing, so numba need not count references to their many arrays. Counting
 # would cost more than a small solve, and threads would contend for the counts.
@@ -81,6 +81,10 @@ def design_of(features: Distinct) -> Design:
     if not mostly_full:
         _fill_gram(design)
     return design
+
+
+Count = Any
+"""An integer in a kernel. It starts as ``np.int64(0)``: numba compiles again for a literal."""
 
 
 class Correlations(NamedTuple):
@@ -147,7 +151,8 @@ def solve_responses(
         return parts
 
     # Blocks are long enough to be worth a thread, yet short enough to interrupt.
-    marks = (Y.indptr[:-1] * (effort / _BLOCK_ENTRIES)).astype(np.int64)
+    shares = np.minimum(np.diff(Y.indptr), _BLOCK_ENTRIES / 4) * (effort / _BLOCK_ENTRIES)
+    marks = (np.cumsum(shares) - shares).astype(np.int64)
     cuts = [*np.flatnonzero(np.diff(marks, prepend=-1)).tolist(), Y.shape[1]]
     blocks = [(start * points, stop * points) for start, stop in pairwise(cuts)]
     solved: Iterable[list[Vectors]] = map_threads(solve, blocks)

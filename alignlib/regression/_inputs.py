@@ -10,6 +10,9 @@ Matrix = Any  # A NumPy array, a SciPy sparse matrix, a DataFrame or nested list
 MAX_DENSE_ENTRIES = 2**28
 """The most numbers that one dense array may hold: 2 GiB of them."""
 
+MAX_NONZEROS = 2**27
+"""The most non-zeros that a sparse result may hold: 2 GiB with their indices."""
+
 _MAX_INDEX = 2**31 - 1
 _SCALE_LIMIT = 1e140  # Sums of squares must neither overflow nor vanish.
 

@@ -62,7 +62,7 @@ def lasso_qp(X: Matrix, Y: Matrix, lam: float) -> sparse.csr_array:
             )
             if parts.value is None:
                 raise RuntimeError(f"cvxpy could not solve the lasso: {program.status}")
-            h = parts.value[:columns] - parts.value[columns:]
+            h = np.subtract(*np.reshape(parts.value, (2, columns)))
             # An interior-point solver never reaches zero. It leaves up to the root of its accuracy.
             h[abs(h) * np.sqrt(squares) < np.minimum(10 * _ACCURACY**0.5, mu / 1e3 + _ACCURACY)] = 0
         rows.append(sparse.csr_array(h[None] * peak / peaks))

@@ -144,7 +144,7 @@ def _best_column(walk: _Walk, weights: np.ndarray, reached: int, everywhere: boo
         if scores[n] >= tied:
             if everywhere:
                 return n
-            best = min(best, np.int64(walk.correlations.reached[n]))
+            best = min(best, int(walk.correlations.reached[n]))
     return best
 
 

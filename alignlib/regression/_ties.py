@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from alignlib._kernels import kernel
-from alignlib.regression._inputs import Matrix, by_column, checked, checked_problem
+from alignlib.regression._inputs import MAX_NONZEROS, Matrix, by_column, checked, checked_problem
 
 
 class Vectors(NamedTuple):
@@ -144,8 +144,11 @@ class Merged:
         features, responses = self.features.groups, self.responses.groups
         used = np.flatnonzero(features >= 0)
         copies = np.bincount(features[used], minlength=coefficients.shape[1])
+        self._check_size(coefficients, copies, points)
+        members = used[np.argsort(features[used], kind="stable")]
         shares = sparse.csr_array(
-            (1 / copies[features[used]], (features[used], used)), (len(copies), len(features))
+            (np.repeat(1 / copies, copies), members, np.append(0, np.cumsum(copies))),
+            (len(copies), len(features)),
         )
         shared = coefficients @ shares
         shared.sort_indices()
@@ -153,3 +156,14 @@ class Merged:
         shared.resize((zero_row + 1, len(features)))
         rows = np.where(responses < 0, zero_row, responses * points + np.arange(points)[:, None])
         return shared[rows.ravel()]
+
+    def _check_size(self, coefficients: sparse.csr_array, copies: np.ndarray, points: int) -> None:
+        """Many equal features and many equal responses multiply into a huge H."""
+        running = np.append(0, np.cumsum(copies[coefficients.indices]))
+        sizes = np.append(np.diff(running[coefficients.indptr[::points]]), 0)
+        total = sizes[self.responses.groups].sum()
+        if total > MAX_NONZEROS:
+            raise ValueError(
+                f"H would have {total:,} non-zeros, over the limit of {MAX_NONZEROS:,}: drop "
+                "repeated columns from X and Y, or pass fewer columns of Y"
+            )

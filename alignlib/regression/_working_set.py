@@ -7,6 +7,7 @@ import numpy as np
 from alignlib.regression._descent import WorkingSet, descend, violation
 from alignlib.regression._design import (
     Correlations,
+    Count,
     Design,
     add_row,
     add_scaled,
@@ -19,6 +20,9 @@ _ROUNDING = 1e-14  # Error in a correlation, relative to the lengths of column a
 _GROWTH = 4  # The least number of columns that a set may gain.
 _SMALL = 16  # A set of this size is solved exactly even if it will change.
 _LOOSE = 0.2  # A larger one, only until its violations fall to this share.
+_FAR = 300  # A mu this many times below the correlations is approached in stages.
+_STAGE = 0.2  # Each stage's mu, relative to the one before.
+_STAGE_TOLERANCE = 0.01
 _HEAVY = 4  # A column is heavy if it has an instance for every so many members of the set.
 # Where a column ties at the threshold, the solver may leave it a speck of a coefficient.
 _SPECK = 1e-6
@@ -87,7 +91,7 @@ def _correlate_light(
         if ws.h[k] != 0:
             listed = _add_to_residual(design.columns, np.int64(ws.members[k]), -ws.h[k], s, listed)
     everywhere = listed * len(rows.values) > len(c) * len(ws.fit)
-    reached = np.int64(0)
+    reached: Count = np.int64(0)
     for i in s.instances[:listed]:
         residual = ws.fit[i]
         if everywhere:
@@ -115,7 +119,7 @@ def _find_candidates(
         reach += abs(ws.h[k]) * design.peaks[ws.members[k]]
     if positive and design.nonnegative:
         reach = 0.0  # The fit can only lower a correlation.
-    head, tail = np.int64(0), len(c)
+    head, tail = 0, len(c)
     while head < tail and reached >= 0:
         middle = (head + tail) // 2
         if design.sums[middle] * reach > mu:
@@ -232,30 +236,38 @@ def _solve(
     settings: Settings,
     s: Scratch,
     mu: float,
-    noise: float,
+    least_noise: float,
 ) -> float:
     """Carry the working set to the optimum at ``mu``. Return 0, or the violation that is left."""
-    ws, positive, slack = s.ws, settings.positive, settings.tol * mu
+    ws, positive, final = s.ws, settings.positive, settings.candidates > 0
     # The more a check of all columns costs, the more columns each check should bring in.
     entries = np.int64(responses.starts[response + 1] - responses.starts[response])
     growth = _GROWTH + int(np.sqrt(entries * len(design.rows.values) / len(ws.fit)) / _GROWTH)
-    passes = np.int64(0)
+    passes, level = np.int64(0), mu
     while True:
         heavy, size = s.sizes[0], s.sizes[1]
+        slack = settings.tol * mu if level == mu else _STAGE_TOLERANCE * level
+        noise = least_noise
+        for k in range(size):  # Large terms that cancel leave more rounding error than y does.
+            noise += _ROUNDING / 10 * abs(ws.h[k]) * design.norms[ws.members[k]]
         reached = _correlate_light(design, responses, response, s, heavy, size)
-        count = _find_candidates(design, s, heavy, size, reached, mu, positive)
-        worst, used, growing = _score(design, s, count, mu, positive, slack, noise)
+        count = _find_candidates(design, s, heavy, size, reached, level, positive)
+        worst, used, growing = _score(design, s, count, level, positive, slack, noise)
+        # Going straight to a tiny mu would let in more columns than the data can tell apart.
+        if passes == 0 and level == mu > 0 and worst > _FAR * mu and not final:
+            level, passes = worst * _STAGE, passes + 1
+            continue
+        if level > mu and (worst == 0 or passes >= settings.max_iter):
+            level = max(mu, level * _STAGE)
+            continue
         if worst == 0 or passes >= settings.max_iter:
             return worst
-        room, final = used + max(used, growth), settings.candidates > 0
-        size = _keep_best(
-            s, count, settings.candidates if final else room, 0 if final else room // 4
-        )
+        room = settings.candidates if final else used + max(used, growth)
+        size = _keep_best(s, count, room, 0 if final else room // 4)
         heavy = _load(design, s, size, slack, noise)
         loose = _LOOSE * worst if growing and size > _SMALL and not final else 0.0
-        passes += descend(
-            design.columns, ws, heavy, size, mu, positive, loose, settings.max_iter - passes
-        )
+        limit = settings.max_iter - passes
+        passes += descend(design.columns, ws, heavy, size, level, positive, loose, limit)
         for k in range(size):
             s.h[ws.members[k]] = ws.h[k]
         s.sizes[0], s.sizes[1] = heavy, size

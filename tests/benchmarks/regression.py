@@ -27,7 +27,7 @@ from alignlib.problem import TrainingSet
 from alignlib.selection import near_length
 from tests.benchmarks.common import measure, report
 
-SAMPLES = {50: 100, 100: 100, 500: 30, 2000: 12}  # Instances, and responses given to a peer.
+SAMPLES = {50: 100, 100: 100, 500: 60, 2000: 30}  # Instances, and responses given to a peer.
 TOLERANCES = [1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-8]
 
 

@@ -187,6 +187,21 @@ def test_thread_count_changes_nothing(monkeypatch, solve, strength):
     assert results[0].any() and np.array_equal(*results)
 
 
+@pytest.mark.parametrize("shared", [0, 30])
+def test_tiny_lam_with_more_columns_than_instances(shared):
+    rng = np.random.default_rng(0)
+    X, Y = rng.normal(size=(50, 200)) + shared * rng.normal(size=(50, 1)), rng.normal(size=(50, 2))
+    lam = 1e-6 * lam_max(X, Y)
+    assert_optimal(X, Y, lasso(X, Y, lam), lam)
+
+
+@pytest.mark.parametrize("solve", [lasso, stagewise])
+def test_a_result_too_full_to_hold_is_refused(solve):
+    ones = np.ones((1, 100_000))
+    with pytest.raises(ValueError, match="10,000,000,000 non-zeros"):
+        solve(ones, ones, 0.1)
+
+
 def test_running_out_of_iterations_warns():
     with pytest.warns(ConvergenceWarning, match="max_iter=1 "):
         lasso(*tied(0, m=60, features=200), 0.01, max_iter=1)
