@@ -25,7 +25,7 @@ from alignlib.tuning import (
 )
 from tests.benchmarks.common import report
 
-TUNERS = {"MERT": mert, "smoothed MERT": smoothed_mert, "structural SVM": structural_svm}
+TUNERS = {"MERT": mert, "structural SVM": structural_svm, "smoothed MERT": smoothed_mert}
 
 
 @cached
@@ -108,7 +108,7 @@ def main():
                     **summary(stats[method], None if method == "MERT" else stats["MERT"]),
                 }
             )
-        report("redecoding", pd.DataFrame(rows))
+            report("redecoding", pd.DataFrame(rows))
 
 
 if __name__ == "__main__":
