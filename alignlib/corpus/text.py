@@ -53,9 +53,12 @@ class Text:
         if isinstance(sentences, str):
             raise ValueError("sentences must be a list of sentences, not one string")
         encoder = Encoder()
-        for sentence in sentences:
-            encoder.add(sentence)
-        return encoder.text()
+        try:
+            for sentence in sentences:
+                encoder.add(sentence)
+            return encoder.text()
+        except TypeError as error:  # Such as the NaN that pandas makes of an empty cell.
+            raise ValueError(f"sentences must be strings or lists of strings ({error})") from error
 
     def respelled(self, respell: Callable[[str], str]) -> "Text":
         """The same tokens with each word rewritten. Words that come out alike become one."""

@@ -222,6 +222,14 @@ msgstr[1] "fichiers"
     ]
 
 
+def test_po_in_a_legacy_encoding(write):
+    header = 'msgid ""\nmsgstr "Content-Type: text/plain; charset=ISO-8859-1\\n"\n\n'
+    path = write("a.po", (header + po([("summer", "été")])).encode("latin-1"))
+    with pytest.raises(ValueError, match="line 5: .*--encoding"):
+        read_parallel(path)
+    assert list(read_parallel(path, encoding="latin-1")) == [(["summer"], ["été"])]
+
+
 def test_extensions_give_the_tokeniser_its_languages(write):
     text = read_parallel(write("a.en", "It's."), write("a.fr", "C'est."), tokenize=True)
     assert text[0] == (["It", "'s", "."], ["C'", "est", "."])

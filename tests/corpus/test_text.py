@@ -39,9 +39,13 @@ def test_many_sentences():
     assert list(Text.from_sentences(iter(lines))) == [line.split() for line in lines]
 
 
-def test_one_string_is_not_a_corpus():
-    with pytest.raises(ValueError, match="sentences"):
-        Text.from_sentences("a b")
+@pytest.mark.parametrize("bad", ["a b", None, ["a", float("nan")], [b"a b"], [["a", 1]]])
+def test_sentences_must_be_text(bad):
+    with pytest.raises(ValueError, match="sentences must be"):
+        Text.from_sentences(bad)
+
+
+def test_sides_must_be_equally_long():
     with pytest.raises(ValueError, match="source has 1 sentences but target has 2"):
         ParallelText.from_sentences(["a"], ["b", "c"])
 
