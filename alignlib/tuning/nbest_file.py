@@ -57,9 +57,8 @@ class _Features:
 
     def add(self, field: str) -> None:
         """Append the features of one line."""
-        tokens = tokens_of(field)
-        if not self._add_like_first(tokens):
-            self._add_any(tokens)
+        if not self._add_like_first(field.split()):
+            self._add_any(tokens_of(field))
         self.ends.append(len(self.columns))
 
     def _add_like_first(self, tokens: list[str]) -> bool:
