@@ -49,6 +49,7 @@ class Scratch(NamedTuple):
     candidates: np.ndarray
     candidate_c: np.ndarray
     scores: np.ndarray
+    initial: np.ndarray  # X^T y, if the response is wide.
     sizes: np.ndarray  # The heavy and total members of the set, for a path that is resumed.
 
     @classmethod
@@ -63,6 +64,7 @@ class Scratch(NamedTuple):
             np.empty(instances + 1, np.uint32),
             np.zeros(instances, np.uint8),
             np.empty(columns, np.uint32),
+            np.empty(columns),
             np.empty(columns),
             np.empty(columns),
             np.zeros(2, np.int64),
@@ -81,22 +83,38 @@ def _add_to_residual(vectors: Vectors, j: int, weight: float, s: Scratch, count:
 
 
 @inner_kernel
+def _is_wide(design: Design, instances: int) -> bool:
+    """Whether so many instances are likely to reach most columns."""
+    return instances * len(design.rows.values) > len(design.squares) * (len(design.rows.starts) - 1)
+
+
+@inner_kernel
+def _add_row_unlisted(rows: Vectors, i: int, weight: float, c: np.ndarray) -> None:
+    for e in range(rows.starts[i], rows.starts[i + 1]):
+        c[rows.indices[e]] += weight * rows.values[e]
+
+
+@inner_kernel
 def _correlate_light(
     design: Design, responses: Vectors, response: int, s: Scratch, heavy: int, size: int
 ) -> int:
     """Correlate with the residual of the light members. Return the number of columns reached."""
     ws, rows, c = s.ws, design.rows, s.correlations.values
-    listed = _add_to_residual(responses, response, 1.0, s, np.int64(0))
+    wide = _is_wide(design, np.int64(responses.starts[response + 1] - responses.starts[response]))
+    listed: Count = np.int64(0)
+    if wide:
+        add_scaled(s.initial, 1.0, c, len(c))
+    else:
+        listed = _add_to_residual(responses, response, 1.0, s, listed)
     for k in range(heavy, size):
         if ws.h[k] != 0:
             listed = _add_to_residual(design.columns, np.int64(ws.members[k]), -ws.h[k], s, listed)
-    everywhere = listed * len(rows.values) > len(c) * len(ws.fit)
+    everywhere = wide or _is_wide(design, listed)
     reached: Count = np.int64(0)
     for i in s.instances[:listed]:
         residual = ws.fit[i]
         if everywhere:
-            for e in range(rows.starts[i], rows.starts[i + 1]):
-                c[rows.indices[e]] += residual * rows.values[e]
+            _add_row_unlisted(rows, i, residual, c)
         else:
             reached = add_row(rows, i, residual, s.correlations, reached)
         ws.fit[i] = 0.0
@@ -292,12 +310,20 @@ def solve_rows(
     ws, written = s.ws, 0
     while written + 1 < len(out.starts) and out.starts[written] + len(s.h) <= len(out.values):
         response, point = divmod(first + written, len(settings.mus))
+        start, stop = responses.starts[response], responses.starts[response + 1]
         if point == 0:
             for j in ws.members[: s.sizes[1]]:
                 s.h[j] = 0.0
             s.sizes[0] = s.sizes[1] = 0
+            if _is_wide(design, np.int64(stop - start)):
+                for column in range(len(s.initial)):
+                    s.initial[column] = 0.0
+                for e in range(start, stop):
+                    _add_row_unlisted(
+                        design.rows, responses.indices[e], responses.values[e], s.initial
+                    )
         square = 0.0
-        for e in range(responses.starts[response], responses.starts[response + 1]):
+        for e in range(start, stop):
             square += responses.values[e] ** 2
         mu, noise = settings.mus[point], _ROUNDING * np.sqrt(square)
         misses[first + written] = _solve(design, responses, response, settings, s, mu, noise)
