@@ -41,7 +41,7 @@ def install(requirement, folder):
     venv.create(folder / "env", with_pip=True, symlinks=True)
     programs = folder / "env" / "bin"
     pins = ["--constraint", ROOT / "requirements.txt", "--only-binary", ":all:"]
-    run(programs / "pip", "install", *pins, requirement, cwd=folder)
+    run(programs / "pip", "install", "--no-compile", *pins, requirement, cwd=folder)
     (package,) = folder.glob("env/lib/*/site-packages/alignlib")
     return programs, package
 

@@ -59,9 +59,9 @@ class OwnDataForm:
         forget = ipywidgets.Button(description="Clear uploads")
         forget.on_click(self._forget_uploads)
         # A path and an upload each replace the other, so that it is plain which one is read.
-        self.fields["path"].observe(lambda path: path.new and self._forget_uploads(), "value")
+        self.fields["path"].observe(self._prefer_path, "value")
         for upload in self.uploads.values():
-            upload.observe(self._forget_path, "value")
+            upload.observe(self._prefer_upload, "value")
         files = ipywidgets.Box([*self.uploads.values(), forget], layout={"flex_flow": "row wrap"})
         self._box = ipywidgets.VBox([files, *self.fields.values(), self.button, self.result])
 
@@ -69,7 +69,11 @@ class OwnDataForm:
         for upload in self.uploads.values():
             upload.value = ()
 
-    def _forget_path(self, upload: Any) -> None:
+    def _prefer_path(self, path: Any) -> None:
+        if path.new:
+            self._forget_uploads()
+
+    def _prefer_upload(self, upload: Any) -> None:
         if upload.new:
             self.fields["path"].value = ""
 
@@ -81,7 +85,7 @@ class OwnDataForm:
         if "source" not in files:
             raise ValueError("upload the source file too, or one file that holds both sides")
         with tempfile.TemporaryDirectory() as scratch:
-            paths = {}
+            paths: dict[str, Any] = {}
             for role, file in files.items():
                 paths[role] = Path(scratch, role, PureWindowsPath(file["name"]).name)
                 paths[role].parent.mkdir()
