@@ -1,6 +1,6 @@
 """Tuning: the command and each function by CPU time, and every tuner's held-out BLEU.
 
-``--held-out`` runs the last of these instead of the timings. It takes about four CPU minutes.
+``--held-out`` runs the last of these instead of the timings. It takes about five CPU minutes.
 """
 
 import os
