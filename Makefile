@@ -50,4 +50,6 @@ $(VENV)/installed: requirements.txt pyproject.toml
 
 $(VENV)/peers-installed: $(VENV)/installed
 	"$(BIN)/python" -m pip install --quiet --constraint requirements.txt --editable ".[bench]"
+	"$(BIN)/python" -m pip install --quiet --constraint requirements.txt --editable ".[peers]" \
+		|| echo "eflomal, fast_align and kenlm did not install, so they are left out."
 	touch $@

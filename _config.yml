@@ -34,6 +34,8 @@ sphinx:
       navbar_persistent: []
       use_download_button: true
     myst_heading_anchors: 3
+    napoleon_use_ivar: true
+    napoleon_use_rtype: false
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
     nb_execution_raise_on_error: true
