@@ -16,4 +16,5 @@ def building_book() -> bool:
 
 def progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterable[Item]:
     """Show a bar on standard error once ``items`` has taken two seconds."""
-    return tqdm(items, desc=label, total=total, delay=2, leave=False, disable=building_book())
+    hidden = building_book()
+    return tqdm(items, label, total, leave=False, delay=2, mininterval=0.5, disable=hidden)

@@ -17,7 +17,7 @@ from alignlib._progress import building_book
 from alignlib.display.outputs import html_of, styled
 
 MAX_FRAMES = 5000
-_SYMBOLS = {"eps": "ε", "lam": "λ", "alpha": "α", "q": "Q"}
+_SYMBOLS = {"eps": "ε", "lam": "λ", "alpha": "α"}
 
 View = Callable[..., Any]
 
@@ -168,6 +168,8 @@ def explore(*views: View, labels: Mapping[str, str] | None = None, **controls: A
     **controls
         Numbers make a slider. Strings, or a dict from text to value, make a menu.
     """
+    if "q" in controls:  # Sphinx's search script overwrites every input of that name.
+        raise ValueError("q cannot name a control; use Q or another name")
     defaults: dict[str, Any] = {}
     uses = []
     for view in views:
