@@ -57,9 +57,11 @@ def _column_text(values: list[Any], spec: str | None) -> list[str]:
 def _spreadsheet_cell(value: Any) -> Any:
     if _is_missing(value):
         return ""
+    if isinstance(value, Real):
+        return value
     # A leading apostrophe keeps a spreadsheet from running the text as a formula.
-    risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if risky else value if isinstance(value, Real) else format(value)
+    text = format(value)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 class _Cells:

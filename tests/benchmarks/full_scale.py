@@ -11,13 +11,14 @@ from alignlib.corpus import load_corpus, load_translation_corpus
 from tests.benchmarks.common import RECORDED
 
 PAGES = RECORDED.parents[1] / "_build" / "html" / "book"
-CHAPTERS = [
-    "alignments/table-1",
-    "alignments/table-2",
-    "alignments/findings",
-    "tuning/tables",
-    "tuning/regression-feature",
-]
+# Which tables of each chapter to keep. The others quote the corpus, or are recorded already.
+CHAPTERS = {
+    "alignments/table-1": [1],
+    "alignments/table-2": [1, 2, 3],
+    "alignments/findings": [1, 2, 3, 4, 5, 6, 7],
+    "tuning/tables": [1, 2, 3, 4],
+    "tuning/regression-feature": [2, 3, 4],
+}
 TABLE = re.compile(
     r"<tbody>\n(?P<first_row>.*)\n(?s:.*?)<figcaption>(?P<caption>.*)\n"
     r'.*?download="table.csv" href="[^,]*,(?P<csv>[^"]*)"'
@@ -31,13 +32,13 @@ def main():
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     index = []
-    for chapter in CHAPTERS:
+    for chapter, wanted in CHAPTERS.items():
         html = (PAGES / f"{chapter}.html").read_text(encoding="utf-8")
         source = re.sub("<.*?>", "", re.search('<p class="provenance">(.*?) Computed', html)[1])
-        for number, table in enumerate(TABLE.finditer(html), 1):
+        tables = list(TABLE.finditer(html))
+        for number in wanted:
+            table = tables[number - 1]
             caption, name = unescape(table["caption"]), f"{chapter.partition('/')[2]}-{number}"
-            if "recorded" in caption.lower() or "same numbers" in caption:
-                continue
             csv = unquote(table["csv"], "utf-8-sig").replace("\r\n", "\n")
             (folder / f"{name}.csv").write_text(csv, encoding="utf-8")
             labels = table["first_row"].count('scope="row"')
