@@ -1,3 +1,3 @@
-from alignlib.cli import main
+from alignlib.cli import program
 
-raise SystemExit(main())
+raise SystemExit(program())

@@ -5,6 +5,7 @@ imports the algorithms inside ``run`` so that ``--help`` is instant.
 """
 
 import argparse
+import gc
 import os
 import pkgutil
 import sys
@@ -68,3 +69,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("alignlib: interrupted", file=sys.stderr)
         return 130
     return 0
+
+
+def program() -> int:
+    """`main`, in a process of its own."""
+    # Commands spread their own work over threads, beside which BLAS's would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing numba makes many objects and no garbage, and nothing needs collecting at exit.
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    return status
