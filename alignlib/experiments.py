@@ -28,6 +28,14 @@ def _on_one_thread(function: Callable[..., Any], point: dict[str, Any]) -> Any:
         numba.set_num_threads(before)
 
 
+def _job_count() -> int:
+    """The caller's ``n_jobs`` if set, and otherwise all threads or all of a cluster."""
+    # Asked with a preference, joblib reports one job whatever was set.
+    backend, _ = joblib.parallel.get_active_backend(prefer="threads")
+    _, chosen = joblib.parallel.get_active_backend()
+    return chosen or (thread_count() if getattr(backend, "uses_threads", False) else -1)
+
+
 def grid(function: Callable[..., Any], **axes: Any) -> pd.DataFrame:
     """Call a function at every combination of its arguments, in parallel, with a disk cache.
 
@@ -58,9 +66,7 @@ def grid(function: Callable[..., Any], **axes: Any) -> pd.DataFrame:
         path: point for path, point in zip(paths, points, strict=True) if path not in results
     }
     if missing:
-        backend, jobs = joblib.parallel.get_active_backend(prefer="threads")
-        threads = thread_count() if getattr(backend, "uses_threads", False) else -1
-        parallel = joblib.Parallel(jobs or threads, prefer="threads", return_as="generator")
+        parallel = joblib.Parallel(_job_count(), prefer="threads", return_as="generator")
         label = getattr(function, "__name__", "grid")
         with ThreadpoolController().limit(limits=1, user_api="blas"):
             tasks = (joblib.delayed(_on_one_thread)(function, point) for point in missing.values())

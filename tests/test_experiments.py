@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import joblib
@@ -12,6 +13,7 @@ import pytest
 from scipy import stats
 
 import alignlib
+from alignlib._kernels import thread_count
 from alignlib.corpus import load_corpus
 from alignlib.experiments import Interval, cached, grid, paired_bootstrap, remembered, verdict
 from alignlib.metrics import Reference, evaluate
@@ -89,6 +91,18 @@ def test_grid_crosses_its_axes_and_keeps_finished_points():
     with pytest.raises(ArithmeticError):
         grid(step, a=[1, 3], b=10, name="fixed")
     assert grid(step, a=1, b=10, name="fixed")["run"][0] == results["run"][0]
+
+
+@pytest.mark.skipif(thread_count() < 2, reason="needs two threads")
+def test_grid_runs_points_side_by_side_unless_told_not_to():
+    class Meeting(threading.Barrier):
+        fingerprint = "a barrier"
+
+    meeting = Meeting(2, timeout=60)
+    assert set(grid(lambda x: {"arrival": meeting.wait()}, x=[1, 2])["arrival"]) == {0, 1}
+    with joblib.parallel_config(n_jobs=1):
+        alone = grid(lambda x: {"thread": threading.get_ident()}, x=[1, 2])
+    assert set(alone["thread"]) == {threading.get_ident()}
 
 
 @pytest.mark.skipif(not importlib.util.find_spec("distributed"), reason="needs dask")
