@@ -56,14 +56,19 @@ class OwnDataForm:
         self.button = ipywidgets.Button(description="Learn", button_style="primary")
         self.result = ipywidgets.HTML().add_class("own-data-result")
         self.button.on_click(self._learn)
+        for field in self.fields.values():
+            field.on_msg(self._learn_on_enter)
+        self._uploaded = ipywidgets.Label()
         forget = ipywidgets.Button(description="Clear uploads")
         forget.on_click(self._forget_uploads)
         # A path and an upload each replace the other, so that it is plain which one is read.
         self.fields["path"].observe(self._prefer_path, "value")
         for upload in self.uploads.values():
             upload.observe(self._prefer_upload, "value")
-        files = ipywidgets.Box([*self.uploads.values(), forget], layout={"flex_flow": "row wrap"})
+        row = [*self.uploads.values(), forget, self._uploaded]
+        files = ipywidgets.Box(row, layout={"flex_flow": "row wrap"})
         self._box = ipywidgets.VBox([files, *self.fields.values(), self.button, self.result])
+        self._box.add_class("own-data-form")
 
     def _forget_uploads(self, _button: Any = None) -> None:
         for upload in self.uploads.values():
@@ -76,10 +81,14 @@ class OwnDataForm:
     def _prefer_upload(self, upload: Any) -> None:
         if upload.new:
             self.fields["path"].value = ""
+        self._uploaded.value = ", ".join(file["name"] for file in self._files().values())
+
+    def _files(self) -> dict[str, Any]:
+        return {role: upload.value[0] for role, upload in self.uploads.items() if upload.value}
 
     def _corpus(self) -> Corpus:
         path, options = (self.fields[name].value.strip() for name in ("path", "options"))
-        files = {role: upload.value[0] for role, upload in self.uploads.items() if upload.value}
+        files = self._files()
         if not files:
             return load_corpus(f"{path},{options}" if path and options else path)
         if "source" not in files:
@@ -98,7 +107,11 @@ class OwnDataForm:
                     cause = cause.replace(str(saved), saved.name)
                 raise ValueError(cause) from None
 
-    def _learn(self, _button: Any) -> None:
+    def _learn_on_enter(self, _field: Any, message: dict[str, Any], _buffers: Any) -> None:
+        if message.get("event") == "submit":
+            self._learn()
+
+    def _learn(self, _button: Any = None) -> None:
         self.result.value = styled(html_of("Learning…"))
         shown: Any = "Stopped."
         try:

@@ -1,6 +1,15 @@
+import json
+import os
+import secrets
 import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
 
 import pytest
+
+ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture(scope="session")
@@ -29,3 +38,49 @@ def page(browser):
     page.on("console", lambda entry: entry.type == "error" and page.faults.append(entry.text))
     yield page
     context.close()
+
+
+@pytest.fixture
+def lab(tmp_path):
+    """The address and token of a JupyterLab that serves a copy of the book."""
+    shutil.copytree(ROOT / "book", tmp_path / "book")
+    settings = tmp_path / "settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings"
+    settings.parent.mkdir(parents=True)
+    settings.write_text('{"windowingMode": "none"}')  # Draw the cells that are off screen too.
+    token = secrets.token_hex()
+    environment = os.environ | {
+        "JUPYTER_TOKEN": token,
+        "JUPYTER_RUNTIME_DIR": str(tmp_path / "runtime"),
+        "JUPYTERLAB_SETTINGS_DIR": str(tmp_path / "settings"),
+        "JUPYTERLAB_WORKSPACES_DIR": str(tmp_path / "workspaces"),
+    }
+    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1"]
+    command += ["--expose-app-in-browser", "--LabApp.extension_manager=readonly"]
+    command += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    with subprocess.Popen(command, cwd=tmp_path, env=environment) as server:
+        try:
+            while not list(tmp_path.glob("runtime/jpserver-*-open.html")):
+                assert server.poll() is None
+                time.sleep(0.2)
+            yield (
+                json.loads(next(tmp_path.glob("runtime/jpserver-*.json")).read_text())["port"],
+                token,
+            )
+        finally:
+            server.terminate()
+
+
+@pytest.fixture
+def run_in_lab(page, lab):
+    """Opens a chapter in JupyterLab and runs all its cells."""
+    port, token = lab
+
+    def run(chapter):
+        page.set_default_timeout(180_000)
+        page.goto(f"http://127.0.0.1:{port}/lab/tree/book/{chapter}.ipynb?token={token}")
+        kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+        page.wait_for_function(f"{kernel}?.status == 'idle'")
+        page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+        assert page.locator("[data-mime-type='application/vnd.jupyter.error']").count() == 0
+
+    return run

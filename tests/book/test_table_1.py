@@ -1,12 +1,5 @@
 """Table 1's sliders give the library's numbers, in the built page and in JupyterLab."""
 
-import json
-import os
-import secrets
-import shutil
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -67,45 +60,8 @@ def test_built_page_follows_the_keyboard(page):
     assert page.faults == []
 
 
-@pytest.fixture
-def lab(tmp_path):
-    """The address and token of a JupyterLab that serves a copy of the book."""
-    shutil.copytree(ROOT / "book", tmp_path / "book")
-    settings = tmp_path / "settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings"
-    settings.parent.mkdir(parents=True)
-    settings.write_text('{"windowingMode": "none"}')  # Draw the cells that are off screen too.
-    token = secrets.token_hex()
-    environment = os.environ | {
-        "JUPYTER_TOKEN": token,
-        "JUPYTER_RUNTIME_DIR": str(tmp_path / "runtime"),
-        "JUPYTERLAB_SETTINGS_DIR": str(tmp_path / "settings"),
-        "JUPYTERLAB_WORKSPACES_DIR": str(tmp_path / "workspaces"),
-    }
-    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1"]
-    command += ["--expose-app-in-browser", "--LabApp.extension_manager=readonly"]
-    command += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
-    with subprocess.Popen(command, cwd=tmp_path, env=environment) as server:
-        try:
-            while not list(tmp_path.glob("runtime/jpserver-*-open.html")):
-                assert server.poll() is None
-                time.sleep(0.2)
-            yield (
-                json.loads(next(tmp_path.glob("runtime/jpserver-*.json")).read_text())["port"],
-                token,
-            )
-        finally:
-            server.terminate()
-
-
-def test_live_sliders_in_jupyterlab(page, lab):
-    port, token = lab
-    page.set_default_timeout(180_000)
-    page.goto(f"http://127.0.0.1:{port}/lab/tree/book/alignments/table-1.ipynb?token={token}")
-    page.wait_for_function(
-        "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
-    )
-    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
-    assert page.locator("[data-mime-type='application/vnd.jupyter.error']").count() == 0
+def test_live_sliders_in_jupyterlab(page, run_in_lab):
+    run_in_lab("alignments/table-1")
     for name, key in {"eps": "ArrowLeft", "lam": "ArrowLeft", "n": "ArrowRight"}.items():
         for _ in range(5):  # to the end of the slider
             page.locator(f".control-{name} .noUi-handle").press(key)
