@@ -25,15 +25,19 @@ _MARKS = {
 }
 
 
-def picture(alignment: "Alignment", caption: str = "") -> Output:
-    """Draw one sentence pair's links, paler where less probable, over its gold links if it has any.
+def picture(alignment: "Alignment", caption: str | None = None) -> Output:
+    """Draw one sentence pair's links, fainter where less probable, over any gold links it has.
 
     Parameters
     ----------
     alignment : Alignment
-    caption : str
-        Shown under the picture.
+    caption : str, optional
+        Shown under the picture. The default says how to read it.
     """
+    if caption is None:
+        caption = "Source words are rows, target words are columns, and each square is a link."
+        if alignment.probabilities is not None:
+            caption += " Fainter links are less probable."
     source, target = alignment.source, alignment.target
     word = f"overflow:hidden;text-overflow:ellipsis;block-size:{_CELL}px;max-inline-size:13em"
     rows, columns = (
