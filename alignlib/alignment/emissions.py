@@ -170,7 +170,7 @@ def _prepare(
         side.borrowed[i] = share
 
 
-@kernel(_nrt=False, fastmath=True)
+@kernel(_nrt=False)
 def _fill_row(table: LinkTable, work: _Work, i: int, row: np.ndarray) -> None:
     """Turn the odds of spelling of source token i into emissions."""
     left, right, found = work.left, work.right, work.found

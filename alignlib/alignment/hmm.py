@@ -140,7 +140,7 @@ def _column(lattice: _Lattice, state: int, position: int) -> np.uint64:
     return np.uint64(lattice.work.shape[1] + position - np.int64(state))
 
 
-@kernel(_nrt=False, fastmath=True)
+@kernel(inline="always")
 def _forward(
     emissions: np.ndarray,
     null: float,
@@ -180,7 +180,7 @@ def _forward(
         lattice.scales[j], sizes[j + 1] = scale, size
 
 
-@kernel(_nrt=False, fastmath=True)
+@kernel(inline="always")
 def _backward(
     emissions: np.ndarray,
     null: float,
@@ -232,6 +232,8 @@ def _backward(
             future[states[j, n]] = earlier[n]
 
 
+# The passes are inlined so that they are optimised once. numba optimises a callee again for the
+# cache, and fastmath would then round differently in a first run and in later ones.
 @kernel(_nrt=False, fastmath=True)
 def _run(
     emissions: np.ndarray,

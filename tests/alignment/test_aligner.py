@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -53,6 +56,20 @@ def test_threads_change_nothing(cipher, monkeypatch):
         monkeypatch.setattr(_kernels, "thread_count", lambda n=threads: n)
         results.append(Aligner().fit(cipher[0]).align(cipher[0]))
     assert same(*results)
+
+
+def test_the_run_that_compiles_gives_the_same_bits_as_later_ones(cipher, tmp_path):
+    (tmp_path / "pairs").write_text(json.dumps(list(cipher[0])))
+    script = (
+        "import alignlib, json, sys; sides = list(zip(*json.load(open('pairs'))));"
+        "sys.stdout.buffer.write(alignlib.Aligner().fit(*sides).align(*sides).probabilities)"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "compiled")}
+    first, second = (
+        subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=environment)
+        for _ in range(2)
+    )
+    assert first == second != b""
 
 
 def test_a_pair_aligns_alike_alone_and_in_a_corpus(cipher, aligner):
