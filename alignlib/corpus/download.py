@@ -1,6 +1,5 @@
 """Building the named corpora from their public origins."""
 
-import gzip
 import re
 import shutil
 import tarfile
@@ -13,6 +12,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from alignlib._checks import choice
+from alignlib._files import write_text
 from alignlib._progress import progress
 from alignlib.corpus.datasets import NAMED, data_folder
 from alignlib.corpus.lines import read_lines
@@ -91,7 +91,7 @@ def download_corpus(name: str) -> Path:
                     if layout.tokenised
                     else map(str.split, lines)
                 )
-                with gzip.open(path, "wt", 4, "utf-8", newline="\n") as file:
+                with write_text(path) as file:
                     file.writelines(" ".join(row) + "\n" for row in rows)
         building.rename(folder)
     return folder

@@ -29,10 +29,10 @@ def read_chunks(path: FilePath) -> Iterator[bytes]:
     """Yield the bytes of a file, a pipe or ``-`` as they arrive, unpacking gzip."""
     with ExitStack() as stack:
         stream: Any = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
-        if stream.peek(1).startswith(b"\x1f"):
-            stream = stack.enter_context(gzip.open(stream))
+        zipped = stream.peek(1).startswith(b"\x1f")
+        read = stack.enter_context(gzip.open(stream)).read if zipped else stream.read1
         try:
-            yield from iter(lambda: stream.read1(_CHUNK), b"")
+            yield from iter(lambda: read(_CHUNK), b"")
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise ValueError(f"{file_name(path)}: damaged or cut-off gzip ({error})") from None
 
@@ -58,12 +58,23 @@ def read_lines(
     ValueError
         If the bytes are not text in that encoding, or a line has over 1,000,000 characters.
     """
+    for block in read_blocks(path, encoding, option=option):
+        yield from block[:-1].split("\n")
+
+
+def read_blocks(
+    path: FilePath, encoding: str = "utf-8", *, option: str = "--encoding"
+) -> Iterator[str]:
+    """As `read_lines`, but yield many lines in one string, each ending in a line feed."""
     try:
         "".encode(encoding)
     except LookupError:
         raise ValueError(f"encoding ({option}) {encoding!r} is not a known encoding") from None
     decoder = codecs.getincrementaldecoder(encoding)()
-    not_text = f"not {encoding} text; give its {option}, such as cp1252 or utf-16"
+    not_text = (
+        f"not {encoding} text; give its {option}, such as cp1252 or utf-16 "
+        "(binary files, and archives other than gzip, are not read)"
+    )
     done, rest = 0, ""
     chunks = read_chunks(path)
     while True:
@@ -75,16 +86,18 @@ def read_lines(
             raise line_error(path, done + before.count("\n") + 1, not_text) from None
         if "\0" in text:
             raise line_error(path, done + text.count("\n", 0, text.index("\0")) + 1, not_text)
-        *lines, rest = text.replace("\r\n", "\n").replace("\ufeff", "").split("\n")
+        text = text.replace("\r\n", "\n").replace("\ufeff", "")
         # A chunk is shorter than the limit, so only a line begun in an earlier one can pass it.
-        if len(lines[0] if lines else rest) > MAX_LINE:
+        if len(text) > MAX_LINE and "\n" not in text[: MAX_LINE + 1]:
             cause = f"longer than the limit of {MAX_LINE:,} characters; put one sentence on a line"
             raise line_error(path, done + 1, cause)
-        yield from lines
-        done += len(lines)
+        end = text.rfind("\n") + 1
+        if end:
+            yield text[:end]
+        done, rest = done + text.count("\n"), text[end:]
         if not chunk:
             break
     if not done and rest.count("\r") > 1:
         raise line_error(path, 1, "lines end in CR alone; save the file with LF or CRLF line ends")
     if rest:
-        yield rest.removesuffix("\r")
+        yield rest.removesuffix("\r") + "\n"

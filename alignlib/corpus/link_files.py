@@ -1,5 +1,6 @@
 """Reading and writing word links: ``i-j`` lines, NAACL rows and GIZA++ ``A3`` files."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -30,9 +31,15 @@ def read_links(
     encoding: str = "utf-8",
     count_from: int | None = None,
     swap: bool = False,
+    expect_zero: bool = True,
 ) -> Links:
-    """Read all the links in a file, sure or possible. The arguments are those of `read_gold`."""
-    rows, pairs, _, count = _read(path, text, encoding, count_from, swap, None, evidence=10)
+    """Read all the links in a file, sure or possible. The arguments are those of `read_gold`.
+
+    With ``expect_zero`` and no ``count_from``, ten or more lines of ``i-j`` links must use
+    position 0 somewhere.
+    """
+    evidence = 10 if expect_zero else math.inf
+    rows, pairs, _, count = _read(path, text, encoding, count_from, swap, None, evidence)
     return Links.from_arrays(rows, pairs, count)
 
 
@@ -79,7 +86,7 @@ def _read(
     count_from: int | None,
     swap: bool,
     sentences: int | None,
-    evidence: int,
+    evidence: float,
 ) -> Parsed:
     """Parse any format. ``evidence`` linked sentences with no position 0 suggest a count from 1."""
     if count_from is not None:

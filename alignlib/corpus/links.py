@@ -25,8 +25,10 @@ class Links:
     def from_lists(cls, sentences: Iterable[Iterable[tuple[int, int]]]) -> "Links":
         """Build from one collection of (i, j) pairs for each sentence pair."""
         rows = [sorted(set(links)) for links in sentences]
-        pairs = np.array([link for row in rows for link in row], np.int32).reshape(-1, 2)
-        return cls(pairs, offsets_of([len(row) for row in rows]))
+        pairs = np.array([link for row in rows for link in row], np.int32)
+        if len(pairs) and (pairs.shape[1:] != (2,) or pairs.min() < 0):
+            raise ValueError("sentences must hold links as pairs of positions, counted from 0")
+        return cls(pairs.reshape(-1, 2), offsets_of([len(row) for row in rows]))
 
     @classmethod
     def from_arrays(cls, rows: np.ndarray, pairs: np.ndarray, count: int) -> "Links":

@@ -8,6 +8,7 @@ from typing import Any
 from alignlib._checks import choice
 from alignlib._files import FilePath
 from alignlib.corpus import tokenizer
+from alignlib.corpus.languages import language_code
 from alignlib.corpus.lines import file_name, read_lines
 from alignlib.corpus.memories import po_pairs, tmx_pairs
 from alignlib.corpus.tables import Pair, csv_rows, separated_pairs, table_pairs, tsv_rows
@@ -93,7 +94,7 @@ def read_with_languages(
             if value is not None:
                 raise ValueError(f"{name} (--{name}) applies to one file, but two were given")
         text = _read_two_files(source, target, encoding)
-        labels = [_extension(source), _extension(target)]
+        labels = [_named_language(source), _named_language(target)]
     if tokenize:
         first, second = (label or "en" for label in languages or labels)
         text = ParallelText(
@@ -104,6 +105,14 @@ def read_with_languages(
 
 def _extension(path: FilePath) -> str:
     return Path(Path(path).name.lower().removesuffix(".gz")).suffix[1:]
+
+
+def _named_language(path: FilePath) -> str | None:
+    """The language in a name such as ``train.fr``, ``train.tok.fr.gz`` or ``french.txt``."""
+    *parts, last = Path(path).name.lower().removesuffix(".gz").split(".")
+    # Before the extension, "de-en" or "my_text" would pass for a code with a region.
+    codes = map(language_code, [last, *filter(str.isalpha, reversed(parts))])
+    return next(filter(None, codes), None)
 
 
 def _read_two_files(source: FilePath, target: FilePath, encoding: str) -> ParallelText:

@@ -27,8 +27,10 @@ def separated_pairs(path: FilePath, lines: Iterable[str]) -> Iterator[Pair]:
     for number, line in enumerate(lines, 1):
         source, separator, target = line.partition("|||")
         if "|||" in target or (not separator and line.strip()):
-            found = line.count("|||")
-            raise line_error(path, number, f"expected one ||| separator, found {found}")
+            cause = f"expected one ||| separator, found {line.count('|||')}"
+            if number == 1 and not separator:
+                cause += "; give the translations as a second file, or this file's --format"
+            raise line_error(path, number, cause)
         yield source, target
 
 

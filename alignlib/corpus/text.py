@@ -18,7 +18,7 @@ _composed = partial(unicodedata.normalize, "NFC")
 
 def tokens_of(sentence: Sentence) -> list[str]:
     """The token rule: split at any run of Unicode white space, and compose accents (NFC)."""
-    return list(map(_composed, sentence.split() if isinstance(sentence, str) else sentence))
+    return _composed(sentence).split() if isinstance(sentence, str) else [*map(_composed, sentence)]
 
 
 def offsets_of(lengths: Any) -> np.ndarray:
@@ -26,12 +26,16 @@ def offsets_of(lengths: Any) -> np.ndarray:
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 
+def span_positions(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The positions that some spans cover, end to end, and where each span starts among them."""
+    offsets = offsets_of(lengths)
+    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths), offsets
+
+
 def take_rows(offsets: np.ndarray, rows: Any) -> tuple[np.ndarray, np.ndarray]:
     """The flat positions of some rows of a ragged array, and those rows' new offsets."""
     starts = offsets[:-1][rows]
-    lengths = offsets[1:][rows] - starts
-    taken = offsets_of(lengths)
-    return np.arange(taken[-1]) + np.repeat(starts - taken[:-1], lengths), taken
+    return span_positions(starts, offsets[1:][rows] - starts)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,6 +56,8 @@ class Text:
             return sentences
         if isinstance(sentences, str):
             raise ValueError("sentences must be a list of sentences, not one string")
+        if hasattr(sentences, "columns"):  # Iterating over a DataFrame gives its headings.
+            raise ValueError("sentences must be a list or one column, not a whole table")
         encoder = Encoder()
         try:
             for sentence in sentences:
@@ -66,6 +72,15 @@ class Text:
         merged = [index.setdefault(respell(word), len(index)) for word in self.words]
         ids = self.ids if len(index) == len(merged) else np.array(merged, np.int32)[self.ids]
         return Text(list(index), ids, self.offsets)
+
+    def check_words(self, name: str) -> None:
+        """Raise a ValueError, naming ``name``, if a word would not survive the token rule."""
+        for word in self.words:
+            if word.split() != [word]:
+                raise ValueError(
+                    f"{name} has the token {word[:40]!r}, which is empty or holds white space; "
+                    "a sentence is one string, or a list of single tokens"
+                )
 
     def lowercased(self) -> "Text":
         """The same tokens in lower case."""

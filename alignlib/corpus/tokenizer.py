@@ -1,16 +1,25 @@
 """Splitting raw text into tokens, as Moses does."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
 
 from alignlib._progress import progress
+from alignlib.corpus.languages import language_code
 from alignlib.corpus.text import Sentence, Text, offsets_of, take_rows
 
 _PLAIN_WORD = re.compile("[0-9A-Za-zÀ-ÖØ-öø-ſ]+")
 # All that Moses' rules see of the next word: none, or how it begins.
 _NEXT_WORDS = ("", "A", "a", "1")
+
+
+def _padded(found: re.Match[str]) -> str:
+    """Set a symbol apart. Moses would also cut words at combining marks and joiners."""
+    symbol = found[0]
+    in_word = unicodedata.category(symbol) in ("Mn", "Mc") or symbol in "\u200c\u200d"
+    return symbol if in_word else f" {symbol} "
 
 
 def tokenize(lines: Iterable[Sentence] | Text, language: str = "en") -> Text:
@@ -21,7 +30,8 @@ def tokenize(lines: Iterable[Sentence] | Text, language: str = "en") -> Text:
     lines : iterable of str, or Text
         Raw sentences.
     language : str
-        A code such as ``"de"`` or ``"fr-CA"``, which decides abbreviations and apostrophes.
+        A code such as ``"de"`` or ``"fr-CA"``, or a name, which decides abbreviations and
+        apostrophes.
 
     Returns
     -------
@@ -30,7 +40,8 @@ def tokenize(lines: Iterable[Sentence] | Text, language: str = "en") -> Text:
     """
     from sacremoses import MosesTokenizer
 
-    moses = MosesTokenizer(re.split("[-_]", language)[0].lower())
+    moses = MosesTokenizer(language_code(language) or language.lower())
+    moses.PAD_NOT_ISALNUM = moses.PAD_NOT_ISALNUM[0], _padded
     text = Text.from_sentences(lines)
     # sacremoses is slow, so it sees each word once in each context, not each sentence.
     contexts = 2 * len(_NEXT_WORDS)

@@ -144,3 +144,9 @@ def test_real_links_round_trip(real_data):
     path = real_data / "oracles" / "symmetrize" / "union.align"
     written = format_links(read_links(path)).splitlines()
     assert [set(line.split()) for line in written] == [set(s.split()) for s in read_lines(path)]
+
+
+@pytest.mark.parametrize("bad", [[(-1, 0)], [(0, 1, 2), (1, 2, 3)]])
+def test_lists_must_hold_pairs_of_positions(bad):
+    with pytest.raises(ValueError, match="pairs of positions"):
+        Links.from_lists([bad])

@@ -230,8 +230,11 @@ def test_po_in_a_legacy_encoding(write):
     assert list(read_parallel(path, encoding="latin-1")) == [(["summer"], ["été"])]
 
 
-def test_extensions_give_the_tokeniser_its_languages(write):
-    text = read_parallel(write("a.en", "It's."), write("a.fr", "C'est."), tokenize=True)
+@pytest.mark.parametrize(
+    "names", [("a.en", "a.fr"), ("my_text.txt", "a.fr.txt"), ("fr-en.src", "French.txt")]
+)
+def test_names_give_the_tokeniser_its_languages_or_else_english(write, names):
+    text = read_parallel(write(names[0], "It's."), write(names[1], "C'est."), tokenize=True)
     assert text[0] == (["It", "'s", "."], ["C'", "est", "."])
 
 

@@ -1,5 +1,6 @@
 import unicodedata
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -80,3 +81,17 @@ def test_tokenize_nothing():
 @pytest.mark.parametrize("sentence", ["यह हिन्दी में लिखा है", "هذا كتابٌ جديد", "это новый дом"])
 def test_tokenize_keeps_words_of_other_scripts_whole(sentence):
     assert tokenize([sentence + "!"])[0] == [*sentence.split(), "!"]
+
+
+@pytest.mark.parametrize("word", ["ọ̀rọ̀", "ที่นี่", "می\u200cخواهم"])
+def test_tokenize_does_not_cut_at_combining_marks_or_joiners(word):
+    assert tokenize([f"({word})"])[0] == ["(", word, ")"]
+
+
+def test_tokenize_takes_a_languages_name():
+    assert tokenize(["l'eau"], "French")[0] == ["l'", "eau"]
+
+
+def test_a_table_is_not_read_as_its_headings():
+    with pytest.raises(ValueError, match="one column"):
+        Text.from_sentences(pd.DataFrame({"en": ["a b", "c"]}))
