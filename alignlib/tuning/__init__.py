@@ -11,7 +11,7 @@ from alignlib.tuning.outer_loop import Round, tune_system
 from alignlib.tuning.svm import SvmObjective, structural_svm
 from alignlib.tuning.tuning_set import Tuned, TuningSet
 from alignlib.tuning.validation import Validation, cross_validate, svm_settings
-from alignlib.tuning.weights import format_weights, read_ini, read_weights
+from alignlib.tuning.weights import format_weights, read_weights
 
 __all__ = [
     "Line",
@@ -31,7 +31,6 @@ __all__ = [
     "mert",
     "mira",
     "oracle",
-    "read_ini",
     "read_nbest",
     "read_weights",
     "sentence_bleu",

@@ -98,6 +98,9 @@ def bleu_statistics(hypotheses: Sentences, *references: Sentences, ids: Any = No
     """
     text = Text.from_sentences(hypotheses)
     sets = [Text.from_sentences(reference) for reference in references]
+    text.check_words("hypotheses")
+    for reference in sets:  # Other libraries take lists of references, which would score 0 here.
+        reference.check_words("references (one argument for each set)")
     sizes = [len(reference) for reference in sets]
     if len(set(sizes)) != 1:
         raise ValueError(f"references must be one or more sets of equal length, not {sizes}")

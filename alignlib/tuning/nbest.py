@@ -114,7 +114,7 @@ class NBestList:
 
     def __getitem__(self, sentences: slice | list[int] | np.ndarray) -> "NBestList":
         rows, offsets = take_rows(self.offsets, sentences)
-        return self._with_rows(rows, self.ids[sentences], offsets)
+        return self._with_rows(rows, np.atleast_1d(self.ids[sentences]), offsets)
 
     def __repr__(self) -> str:
         return (
@@ -158,7 +158,7 @@ class NBestList:
                 )
         vector: list[float] = []
         for label, count in {**self.labels, **dict.fromkeys(self.sparse_names, 1)}.items():
-            values = weights.get(label, [] if label in self.labels else [0.0])
+            values = np.ravel(weights.get(label, [] if label in self.labels else [0.0]))
             if len(values) != count:
                 raise ValueError(
                     f"weights give {len(values)} values for {label}, "

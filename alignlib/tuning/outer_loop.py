@@ -1,6 +1,5 @@
 """The outer loop of tuning: decode, merge with the earlier lists, tune, and repeat."""
 
-import gzip
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from alignlib import _checks
-from alignlib._files import FilePath, atomic_path
+from alignlib._files import FilePath, write_text
 from alignlib._progress import progress
 from alignlib.corpus.text import Text
 from alignlib.tuning.bleu_score import Sentences
@@ -52,7 +51,7 @@ def _through_file(
     """Always read the list back, so that a resumed run sees the very same digits."""
     if not path.exists():
         nbest = decode(weights)
-        with atomic_path(path) as scratch, gzip.open(scratch, "wt", 1, "utf-8") as file:
+        with write_text(path) as file:
             file.writelines(format_nbest(nbest))
     return read_nbest(path)
 
@@ -112,8 +111,8 @@ def tune_system(
     def save() -> None:
         if folder is not None:
             state = {"version": _VERSION, "run": run, "rounds": list(map(asdict, rounds))}
-            with atomic_path(Path(folder, "rounds.json")) as scratch:
-                scratch.write_text(json.dumps(state, indent=1), "utf-8")
+            with write_text(Path(folder, "rounds.json")) as file:
+                json.dump(state, file, indent=1)
 
     save()
     if len(rounds) >= iterations:

@@ -1,6 +1,6 @@
 """What a tuner sees: the features and BLEU statistics of every hypothesis."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -109,6 +109,8 @@ class TuningSet:
 
     def checked(self, name: str, weights: Any) -> np.ndarray:
         """``weights`` as a vector with a finite number for each feature."""
+        if isinstance(weights, Mapping):
+            raise ValueError(f"{name} must be a vector; NBestList.vector makes one from a dict")
         vector = np.ascontiguousarray(weights, np.float64)
         if vector.shape != (len(self.names),) or not np.isfinite(vector).all():
             raise ValueError(f"{name} must be {len(self.names)} finite numbers, one per feature")

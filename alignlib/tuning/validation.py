@@ -82,8 +82,8 @@ def svm_settings(
     dev: TuningSet,
     initial: Any,
     *,
-    lam: Sequence[float] | None = None,
-    q: Sequence[float] | None = None,
+    lam: float | Sequence[float] | None = None,
+    q: float | Sequence[float] | None = None,
     folds: int = 4,
     seed: int = 0,
     **others: Any,
@@ -94,9 +94,11 @@ def svm_settings(
     To save time the trials use 2 restarts, and no more folds than there are sentences.
     """
     lams, qs = GRIDS[_checks.choice("optimizer", others.get("optimizer", "envelope"), GRIDS)]
-    lam, q = lams if lam is None else lam, qs if q is None else q
+    lams = lams if lam is None else np.ravel(lam).tolist()
+    qs = qs if q is None else np.ravel(q).tolist()
     folds = min(_checks.integer("folds", folds, minimum=2), len(dev))
-    if folds == 1 or len(lam) == len(q) == 1:
-        return {**others, "lam": lam[len(lam) // 2], "q": q[len(q) // 2]}
+    if folds == 1 or len(lams) == len(qs) == 1:
+        return {**others, "lam": lams[len(lams) // 2], "q": qs[len(qs) // 2]}
     trial = partial(structural_svm, **{**others, "restarts": 2})
-    return others | cross_validate(trial, dev, initial, folds=folds, seed=seed, lam=lam, q=q).best
+    validation = cross_validate(trial, dev, initial, folds=folds, seed=seed, lam=lams, q=qs)
+    return others | validation.best

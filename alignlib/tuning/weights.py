@@ -8,6 +8,7 @@ from alignlib.corpus import read_lines, tokens_of
 from alignlib.corpus.lines import file_name, line_error
 
 Weights = Mapping[str, Sequence[float]]
+Sections = dict[str, list[tuple[int, str]]]
 
 
 def is_sparse_name(label: str) -> bool:
@@ -26,12 +27,12 @@ def finite_number(token: str) -> float:
     return value
 
 
-def read_ini(path: FilePath, encoding: str = "utf-8") -> dict[str, list[tuple[int, str]]]:
+def read_ini(path: FilePath, encoding: str = "utf-8") -> Sections:
     """The (line number, text) entries of each section of a moses.ini, without comments.
 
     Entries before the first heading are under ``""``.
     """
-    sections: dict[str, list[tuple[int, str]]] = {}
+    sections: Sections = {}
     heading = ""
     for number, line in enumerate(read_lines(path, encoding=encoding), 1):
         text = line.partition(" #")[0].strip()
@@ -51,7 +52,11 @@ def read_weights(path: FilePath, encoding: str = "utf-8") -> dict[str, list[floa
     dict
         The weights of each label, such as ``{"LM0": [0.5]}``.
     """
-    sections = read_ini(path, encoding)
+    return parse_weights(path, read_ini(path, encoding))
+
+
+def parse_weights(path: FilePath, sections: Sections) -> dict[str, list[float]]:
+    """The weights in a file that `read_ini` has read."""
     weights: dict[str, list[float]] = {}
     for number, text in sections.get("weight", sections.get("", [])):
         label, *values = tokens_of(text)

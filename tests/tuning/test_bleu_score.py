@@ -49,3 +49,8 @@ def test_bleu_keeps_leading_dimensions():
 def test_bad_references_are_refused(references, ids, message):
     with pytest.raises(ValueError, match=message):
         bleu_statistics(["a"], *references, ids=ids)
+
+
+def test_a_list_of_references_is_not_taken_for_tokens():
+    with pytest.raises(ValueError, match="one argument for each set"):
+        corpus_bleu(["a b c d"], [["a b c d"]])

@@ -262,3 +262,18 @@ def test_mert_matches_moses_on_a_real_list(real_data):
     assert dev.bleu(initial) == pytest.approx(30.927, abs=5e-4)
     assert nbest.decoding_weights() == pytest.approx(initial / np.abs(initial).sum(), abs=1e-3)
     assert min(mert(dev, initial, seed=seed).bleu for seed in range(3)) >= 32.6
+
+
+def test_named_weights_are_not_a_vector(dev):
+    with pytest.raises(ValueError, match="initial must be a vector"):
+        mert(dev, {"LM0": [1.0]})
+
+
+def test_one_value_of_a_setting_needs_no_list(dev, initial):
+    assert svm_settings(dev, initial, lam=30, q=10) == {"lam": 30, "q": 10}
+
+
+def test_one_sentence_and_one_weight_need_no_list(make_list):
+    nbest = make_list()[0][3]
+    assert len(nbest) == 1
+    assert nbest.vector({"LM0": 2, "TM0": [0, 0, 1]}).tolist() == [2, 0, 0, 1]
