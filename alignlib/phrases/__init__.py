@@ -3,6 +3,7 @@
 from alignlib.phrases.files import (
     escaped,
     format_phrase_table,
+    format_reordering_table,
     read_phrase_table,
     write_phrase_table,
     write_reordering_table,
@@ -13,6 +14,7 @@ __all__ = [
     "PhraseTable",
     "escaped",
     "format_phrase_table",
+    "format_reordering_table",
     "phrase_table",
     "read_phrase_table",
     "write_phrase_table",

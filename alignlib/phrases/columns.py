@@ -3,14 +3,12 @@
 A column is one byte string a row, stored end to end. Every item in it ends with a space.
 """
 
-import gzip
 import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from alignlib._files import FilePath, atomic_path
 from alignlib._kernels import kernel
 from alignlib.corpus.text import offsets_of
 
@@ -114,10 +112,3 @@ def lines(columns: Sequence[Column], separator: str, ending: str = "\n") -> byte
     out = np.empty(ends[-1], np.uint8)
     _copy(np.concatenate([column.data for column in pool]), starts.ravel(), ends, out)
     return out.tobytes()
-
-
-def write_chunks(path: FilePath, chunks: Iterable[bytes]) -> None:
-    """Write a whole file or none of it, compressed if its name ends in ``.gz``."""
-    with atomic_path(path) as scratch, open(scratch, "wb") as file:
-        for chunk in chunks:
-            file.write(gzip.compress(chunk, 1, mtime=0) if str(path).endswith(".gz") else chunk)

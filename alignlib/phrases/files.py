@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from alignlib._files import FilePath
+from alignlib._files import FilePath, write_chunks
 from alignlib._kernels import blocks, map_threads
 from alignlib._progress import progress
 from alignlib.corpus import read_lines
 from alignlib.corpus.lines import line_error
 from alignlib.corpus.links import Links
 from alignlib.corpus.text import Sentence, Text, tokens_of
-from alignlib.phrases.columns import ROWS_AT_A_TIME, Column, lines, numbers, write_chunks
+from alignlib.phrases.columns import ROWS_AT_A_TIME, Column, lines, numbers
 from alignlib.phrases.ngrams import sort_spans
 from alignlib.phrases.table import MAX_LENGTH, PhraseTable
 
@@ -41,6 +41,8 @@ def _format(
     table: PhraseTable, fields: Callable[[np.ndarray], list[Column]], ending: str
 ) -> Iterator[bytes]:
     source, target = escaped(table.source_phrases), escaped(table.target_phrases)
+    source.check_words("table")
+    target.check_words("table")
     source_ranks, target_ranks = map_threads(_ranks, [source, target])
     order = np.argsort(source_ranks[table.source] << 32 | target_ranks[table.target])
     source_words, target_words = Column.of(source.words), Column.of(target.words)
@@ -58,8 +60,7 @@ def _format(
 def _link_column(links: Links) -> Column:
     """Links as ``i-j``, in order of target position."""
     names = Column.of(f"{i}-{j}" for j in range(MAX_LENGTH) for i in range(MAX_LENGTH))
-    rows = np.repeat(np.arange(len(links)), np.diff(links.offsets))
-    codes = rows * MAX_LENGTH**2 + links.pairs[:, 1] * MAX_LENGTH + links.pairs[:, 0]
+    codes = links.rows * MAX_LENGTH**2 + links.pairs[:, 1] * MAX_LENGTH + links.pairs[:, 0]
     return names.join(np.sort(codes) % MAX_LENGTH**2, links.offsets)
 
 
@@ -84,12 +85,17 @@ def write_phrase_table(table: PhraseTable, path: FilePath) -> None:
     write_chunks(path, format_phrase_table(table))
 
 
-def write_reordering_table(table: PhraseTable, path: FilePath) -> None:
-    """Write ``source ||| target ||| six probabilities`` lines, gzipped for ``.gz``."""
+def format_reordering_table(table: PhraseTable) -> Iterator[bytes]:
+    """As `format_phrase_table`, for the reordering table."""
     reordering = table.reordering
     if reordering is None:
         raise ValueError("table has no reordering scores: build it with reordering=True")
-    write_chunks(path, _format(table, lambda entries: [numbers(reordering[entries])], "\n"))
+    return _format(table, lambda entries: [numbers(reordering[entries])], "\n")
+
+
+def write_reordering_table(table: PhraseTable, path: FilePath) -> None:
+    """Write ``source ||| target ||| six probabilities`` lines, gzipped for ``.gz``."""
+    write_chunks(path, format_reordering_table(table))
 
 
 def _entries(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from alignlib._kernels import kernel
-from alignlib.corpus.text import Text, offsets_of
+from alignlib.corpus.text import Text, span_positions
 
 
 @kernel(_nrt=False)
@@ -77,12 +77,6 @@ def number_ngrams(text: Text, longest: int) -> np.ndarray:
     numbers = np.full((len(positions), longest), -1, np.int32)
     _number(text.ids, room, sort_spans(text.ids + 1, positions, room, 0), numbers)
     return numbers
-
-
-def span_positions(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The positions that some spans cover, end to end, and where each span starts among them."""
-    offsets = offsets_of(lengths)
-    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths), offsets
 
 
 def cut_spans(text: Text, starts: np.ndarray, lengths: np.ndarray) -> Text:

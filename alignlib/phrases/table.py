@@ -12,7 +12,7 @@ from alignlib._kernels import blocks, map_threads
 from alignlib._progress import progress
 from alignlib.corpus import check_links
 from alignlib.corpus.links import Links
-from alignlib.corpus.text import ParallelText, Sentence, Text, offsets_of, take_rows
+from alignlib.corpus.text import ParallelText, Sentence, Text, offsets_of, span_positions, take_rows
 from alignlib.phrases.extraction import (
     AFTER,
     BEFORE,
@@ -24,7 +24,7 @@ from alignlib.phrases.extraction import (
     occurrences,
 )
 from alignlib.phrases.lexical import lexical_weights, token_weights
-from alignlib.phrases.ngrams import cut_spans, number_ngrams, span_positions
+from alignlib.phrases.ngrams import cut_spans, number_ngrams
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,7 +7,7 @@ from pathlib import Path
 from alignlib._files import FilePath
 from alignlib.corpus.lines import line_error
 from alignlib.translation.search import MAX_DISTORTION
-from alignlib.tuning.weights import Weights, format_weights, read_ini, read_weights
+from alignlib.tuning.weights import Weights, format_weights, parse_weights, read_ini
 
 REORDERING, LANGUAGE_MODEL, TABLE = "LexicalReordering", "KENLM", "PhraseDictionaryMemory"
 UNKNOWN_WORDS = "UnknownWordPenalty"
@@ -106,7 +106,7 @@ def read_config(path: FilePath, encoding: str = "utf-8") -> Config:
     return Config(
         names,
         paths,
-        read_weights(path, encoding),
+        parse_weights(path, sections),
         MAX_DISTORTION if distortion_limit < 0 else distortion_limit,
         table_limit or 10**9,
     )

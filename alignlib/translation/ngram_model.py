@@ -10,12 +10,12 @@ import numpy as np
 from alignlib._kernels import kernel
 from alignlib.corpus.text import Sentence, Text, offsets_of
 from alignlib.phrases.ngrams import number_ngrams
+from alignlib.translation.hashing import number_spans, probe
 
 UNKNOWN, BEGIN, END = range(3)
 MARKERS = ("<unk>", "<s>", "</s>")
 MAX_ORDER = 10
 NEVER = -99.0  # ARPA's log probability for <s>
-SPREAD = -0x61C8864680B583EB  # 2^64 over the golden ratio, as a signed integer
 
 # A key joins a state and a word. Zero marks a free slot.
 ARC = np.dtype([("key", np.int64), ("log_prob", np.float32), ("state", np.int32)])
@@ -31,24 +31,9 @@ class Automaton(NamedTuple):
 
 
 @kernel(_nrt=False)
-def slot_of(key: int, size: int) -> int:
-    """Hash a key into ``range(size)``."""
-    return (((key * SPREAD >> 32) & 0x7FFFFFFF) * size) >> 31
-
-
-@kernel(_nrt=False)
 def arc_key(state: int, word: int) -> int:
     """The key of the arc that reads ``word`` in ``state``."""
     return (state + 1) << 32 | word
-
-
-@kernel(_nrt=False)
-def probe(table: np.ndarray, key: int) -> int:
-    """The slot of a hash table that holds ``key``, or else the free slot where it belongs."""
-    slot = slot_of(key, len(table))
-    while table[slot].key != key and table[slot].key != 0:
-        slot = slot + 1 if slot + 1 < len(table) else 0
-    return slot
 
 
 @kernel(_nrt=False)
@@ -117,6 +102,36 @@ class Trie(NamedTuple):
             suffix.append(nodes[positions + 1, n - 1] if n else np.zeros_like(positions))
         levels = offsets_of([*map(len, word)])
         return cls(levels, *map(np.concatenate, (word, context, suffix))), nodes
+
+    @classmethod
+    def of_rows(cls, ngrams: Text) -> tuple["Trie", np.ndarray]:
+        """The n-grams that are a text's rows, with all their parts, and the node of each row."""
+        ids, order = ngrams.ids, int(ngrams.lengths.max())
+        nodes = np.empty(len(ngrams), np.int64)
+        longer = np.empty(0, np.int64)  # Where each n-gram of the level above starts in ``ids``.
+        word, context, suffix = [], [], []  # Longest first, each numbered within its level.
+        for n in range(order, 0, -1):
+            rows = np.flatnonzero(ngrams.lengths == n)
+            starts = np.concatenate([ngrams.offsets[rows], longer, longer + 1])
+            if n > 1:
+                numbers, firsts = number_spans(ids, starts, starts + n)
+                longer = starts[firsts]
+                word.append(ids[longer + n - 1])
+            else:
+                numbers = ids[starts]
+                word.append(np.arange(len(ngrams.words), dtype=np.int32))
+            nodes[rows] = numbers[: len(rows)]
+            contexts, suffixes = numbers[len(rows) :].astype(np.int32).reshape(2, -1)
+            context.append(contexts)
+            suffix.append(suffixes)
+        levels = offsets_of([1, *map(len, word[::-1])])
+        roots = np.zeros(levels[2], np.int32)  # The empty n-gram and the unigrams point to node 0.
+        context_nodes, suffix_nodes = (
+            np.concatenate([roots, *(part + int(levels[n]) for n, part in enumerate(up[::-1], 1))])
+            for up in (context, suffix)
+        )
+        trie = cls(levels, np.concatenate([roots[:1], *word[::-1]]), context_nodes, suffix_nodes)
+        return trie, nodes + levels[ngrams.lengths]
 
     def level(self, n: int) -> slice:
         """The nodes of n words."""
@@ -191,10 +206,3 @@ class LanguageModel:
         """The log probability of each sentence, its end included."""
         text = Text.from_sentences(sentences)
         return np.add.reduceat(self.word_scores(text), text.offsets[:-1] + np.arange(len(text)))
-
-    def perplexity(self, sentences: Iterable[Sentence] | Text) -> float:
-        """One over the geometric mean of the words' probabilities, unknown words included."""
-        scores = self.word_scores(sentences)
-        if not len(scores):
-            raise ValueError("sentences must not be empty")
-        return float(10 ** -scores.mean())

@@ -9,8 +9,8 @@ import numpy as np
 
 from alignlib._kernels import kernel
 from alignlib.corpus.text import offsets_of
+from alignlib.translation.hashing import SPREAD, probe
 from alignlib.translation.heap import ENTRY, pop, push
-from alignlib.translation.ngram_model import SPREAD, probe
 from alignlib.translation.options import Choices
 from alignlib.translation.search import SLOT, Lattice, mix
 

@@ -11,16 +11,14 @@ import numpy as np
 
 from alignlib._kernels import kernel
 from alignlib.phrases.extraction import DISCONTINUOUS, MONOTONE, SWAP
+from alignlib.translation.hashing import SPREAD, probe, slot_of
 from alignlib.translation.heap import ENTRY, pop, push, replace_top
 from alignlib.translation.ngram_model import (
     ARC,
     END,
-    SPREAD,
     Automaton,
     advance,
     arc_key,
-    probe,
-    slot_of,
 )
 from alignlib.translation.options import Choices
 

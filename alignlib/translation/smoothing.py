@@ -65,6 +65,7 @@ def kneser_ney(sentences: Iterable[Sentence] | Text, order: int = 4) -> Language
     text = Text.from_sentences(sentences)
     if not len(text):
         raise ValueError("sentences must not be empty")
+    text.check_words("sentences")
     text = _marked(text)
     trie, nodes = Trie.of(text, order)
     size = len(trie.word)

@@ -1,6 +1,7 @@
 """A phrase-based translation system: its models, its weights, and what they translate."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 
 from alignlib import _checks
 from alignlib._cache import fingerprint
-from alignlib._files import FilePath
+from alignlib._files import FilePath, atomic_path
 from alignlib._progress import progress
 from alignlib.alignment import Aligner
 from alignlib.corpus.links import Links
@@ -23,7 +24,6 @@ from alignlib.phrases import (
     write_phrase_table,
     write_reordering_table,
 )
-from alignlib.phrases.columns import write_chunks
 from alignlib.translation.arpa import read_arpa, write_arpa
 from alignlib.translation.config import (
     DISTORTION_LIMIT,
@@ -162,17 +162,25 @@ class System:
 
     def save(self, folder: FilePath) -> None:
         """Write moses.ini, the two tables and the ARPA file into a folder."""
-        ini = Path(folder, "moses.ini")
-        ini.parent.mkdir(parents=True, exist_ok=True)
-        ini.unlink(missing_ok=True)  # It is written last, so a half-saved folder cannot be loaded.
-        write_phrase_table(self.table, ini.with_name(FILES[TABLE]))
-        write_arpa(self.language_model, ini.with_name(FILES[LANGUAGE_MODEL]))
-        if REORDERING in self.names:
-            write_reordering_table(self.table, ini.with_name(FILES[REORDERING]))
+        folder = Path(folder)
+        folder.mkdir(parents=True, exist_ok=True)
         weights = {**self._fixed_weights, **self.weights}
         limits = self.distortion_limit, self.table_limit
-        text = format_config(self.names, weights, self.language_model.order, *limits)
-        write_chunks(ini, [text.encode()])
+        config = format_config(self.names, weights, self.language_model.order, *limits)
+        # An earlier model stays until all the files are whole. The ini then goes first and returns
+        # last, so that a mixture of two models cannot be loaded.
+        with atomic_path(folder / "moses.ini") as ini, ExitStack() as stack:
+            ini.write_bytes(config.encode())
+            scratch = {
+                kind: stack.enter_context(atomic_path(folder / name))
+                for kind, name in FILES.items()
+                if kind in self.names
+            }
+            write_phrase_table(self.table, scratch[TABLE])
+            write_arpa(self.language_model, scratch[LANGUAGE_MODEL])
+            if REORDERING in scratch:
+                write_reordering_table(self.table, scratch[REORDERING])
+            (folder / "moses.ini").resolve().unlink(missing_ok=True)
 
     @property
     def _fixed_weights(self) -> Weights:

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alignlib.corpus import read_lines
+from alignlib.corpus import lines, read_lines
 from alignlib.translation import kneser_ney, read_arpa, write_arpa
 
 # It has no <unk>, and lists "b a b" with neither "b a" nor a back-off weight for "a b".
@@ -147,12 +147,16 @@ def test_a_pruned_model_backs_off(tmp_path, text):
         ("\\end\\", "", "cut off"),
         ("ngram 2=2", "ngram 2=3", "lists 2 2-grams, but its header says 3"),
         ("-0.4\ta b", "nan\ta b", "line 15"),
+        ("-0.4\ta b", "-0.4.1\ta b", "line 15"),
+        ("-0.4\ta b", "-\ta b", "line 15"),
         ("-0.4\ta b", "-0.4\ta", "line 15"),
         ("-0.4\ta b", "-0.4\ta b c", "line 15"),
         ("\\3-grams", "\\300-grams", "line 17"),
     ],
 )
-def test_a_damaged_file_is_refused(tmp_path, old, new, message):
+@pytest.mark.parametrize("chunk", [7, 1 << 18])
+def test_a_damaged_file_is_refused(tmp_path, monkeypatch, chunk, old, new, message):
+    monkeypatch.setattr(lines, "_CHUNK", chunk)
     (tmp_path / "model").write_text(PRUNED.replace(old, new))
     with pytest.raises(ValueError, match=message):
         read_arpa(tmp_path / "model")
@@ -163,3 +167,40 @@ def test_bad_arguments_are_named():
         kneser_ney(["a"], 0)
     with pytest.raises(ValueError, match="sentences"):
         kneser_ney([])
+    with pytest.raises(ValueError, match="sentences has the token 'a b'"):
+        kneser_ney([["a b"]])
+
+
+def test_any_spelling_of_a_number_or_a_word_is_read(tmp_path):
+    numbers = ["-1.5e-3", "-.25", "-3.", "+0.5", "0", "-0.12345678901234567890123", "-inf", "-07"]
+    words = ["-1.5", "e\u0301", "a\xa0b", "\\end\\", "0", "-", "x", "y"]
+    rows = "".join(f" {number}\t{word} \n\n" for number, word in zip(numbers, words, strict=True))
+    (tmp_path / "model").write_text(f"ngram 1 = 8\n\\1-grams: \n{rows}\\end\\", "utf-8")
+    model = read_arpa(tmp_path / "model")
+    assert model.words[3:] == [word.replace("e\u0301", "é") for word in words]
+    assert model.log_prob[4:].tolist() == [np.float32(max(float(x), -100)) for x in numbers]
+
+
+def test_a_randomly_pruned_model_follows_the_back_off_rule(tmp_path):
+    grams = st.lists(st.sampled_from("abc"), min_size=1, max_size=4).map(tuple)
+    weights = st.tuples(st.integers(-9, 0), st.integers(-3, 0))
+
+    @given(st.dictionaries(grams, weights), sentences)
+    def check(listed, sentence):
+        listed = {(word,): (-5, 0) for word in ["a", "b", "c", "<s>", "</s>"]} | listed
+        sizes = Counter(map(len, listed))
+        text = "".join(f"ngram {n}={size}\n" for n, size in sizes.items())
+        for gram, (log_prob, backoff) in listed.items():
+            text += f"\\{len(gram)}-grams:\n{log_prob} {' '.join(gram)} {backoff}\n"
+        (tmp_path / "model").write_text(text + "\\end\\\n")
+
+        def score(gram):
+            if gram in listed:
+                return listed[gram][0]
+            return listed.get(gram[:-1], (0, 0))[1] + score(gram[1:])
+
+        s = ("<s>", *sentence, "</s>")
+        expected = [score(s[: i + 1][-max(sizes) :]) for i in range(1, len(s))]
+        assert read_arpa(tmp_path / "model").word_scores([sentence]).tolist() == expected
+
+    check()

@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -140,3 +141,23 @@ def test_the_sample_system_translates_far_better_than_copying():
     best = lists.test.hypotheses[lists.test.offsets[:-1]]
     copied = corpus_bleu(corpus.test.source, corpus.test.target)
     assert corpus_bleu(best, corpus.test.target) > copied + 15
+
+
+def test_a_failed_save_keeps_the_earlier_model(system, tmp_path, monkeypatch):
+    def full_disk(*_):
+        raise OSError("no space")
+
+    system.save(tmp_path)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    monkeypatch.setattr("alignlib.translation.system.write_arpa", full_disk)
+    with pytest.raises(OSError, match="no space"):
+        replace(system, table=system.table.best(1)).save(tmp_path)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_the_configuration_can_come_from_a_pipe(system, tmp_path, monkeypatch):
+    system.save(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    with open("moses.ini") as ini:
+        monkeypatch.setattr("sys.stdin", ini)
+        assert System.load("-").labels == system.labels
