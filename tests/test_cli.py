@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -130,3 +131,94 @@ def test_ctrl_c_stops_a_long_command(files):
         assert process.stderr.read().endswith(b"alignlib: interrupted\n")
     assert process.returncode == 130
     assert set(files.iterdir()) == before
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("align a.en a.de -o ./a.de", "the output ./a.de is also the input a.de"),
+        ("align a.en a.de --save a.en", "is also the input a.en"),
+        ("align a.en a.de -o out --forward ./out", "is also the output out"),
+        ("align a.en a.de --scores -", "only one result can go to standard output"),
+        ("lexicon a.en a.de -o a.en", "is also the input"),
+        ("phrases a.en a.de a.align --reordering a.align", "is also the input"),
+        ("phrases a.en a.de a.align --reordering missing/out", "folder does not exist"),
+        ("symmetrize a.align a.align -o a.align", "is also the input"),
+        ("symmetrize - -", "only one input can be standard input"),
+        ("translate -f a.de a.en -o a.en", "is also the input"),
+        ("tune a.en a.de --initial a.align -o a.align", "is also the input"),
+        ("align a.en", "give the translations as a second file"),
+    ],
+)
+def test_files_that_clash_are_refused_before_any_is_written(files, capsys, command, message):
+    before = {path: path.read_bytes() for path in files.iterdir()}
+    assert main(command.split()) == 1
+    output, errors = capsys.readouterr()
+    assert message in errors and not output
+    assert {path: path.read_bytes() for path in files.iterdir()} == before
+
+
+@posix
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("a.align a.align >> a.align", "standard output is also the input a.align"),
+        ("- /dev/null -o a.align < a.align", "is also standard input"),
+        ("a.align a.align >&-", "standard output is closed"),
+        ("a.align a.align -o /proc/out", "error: /proc/out: "),
+    ],
+)
+def test_redirections(files, arguments, message):
+    command = ["sh", "-c", f'"$@" symmetrize {arguments}', "sh", *ALIGNLIB]
+    assert message in subprocess.run(command, capture_output=True, text=True).stderr
+    assert (files / "a.align").read_text() == "0-0 1-1\n0-0 1-1\n"
+
+
+@posix
+def test_a_stream_given_by_name_keeps_what_it_holds(files):
+    with (files / "log").open("a") as log:
+        print("old", file=log, flush=True)
+        assert main(["symmetrize", "a.align", "a.align", "-o", f"/dev/fd/{log.fileno()}"]) == 0
+    assert (files / "log").read_text() == "old\n0-0 1-1\n0-0 1-1\n"
+
+
+@posix
+def test_a_replaced_file_keeps_its_permissions_whatever_its_name(files):
+    private = files / ("n" * 255)
+    private.touch(0o600)
+    assert main(["symmetrize", "a.align", "a.align", "-o", private.name]) == 0
+    assert private.read_text() and private.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_read_only_file_is_not_replaced(files, monkeypatch, capsys):
+    (files / "out").write_text("old")
+    monkeypatch.setattr(os, "access", lambda *_: False)  # A superuser may write anywhere.
+    assert main(["symmetrize", "a.align", "a.align", "-o", "out"]) == 1
+    assert "out: Permission denied" in capsys.readouterr().err
+    assert (files / "out").read_text() == "old"
+
+
+def test_the_reordering_table_can_go_to_standard_output(capsys):
+    assert main(["phrases", "a.en", "a.de", "a.align", "-o", "out", "--reordering", "-"]) == 0
+    assert "cat ||| 猫 ||| 0.6 0.2 0.2 0.6 0.2 0.2\n" in capsys.readouterr().out
+
+
+@posix
+def test_termination_leaves_no_unfinished_file(files):
+    before = set(files.iterdir())
+    with subprocess.Popen([*ALIGNLIB, "lexicon", "-", "-o", "out"], stdin=subprocess.PIPE) as job:
+        while set(files.iterdir()) == before and job.poll() is None:
+            time.sleep(0.05)
+        job.terminate()
+    assert job.returncode == 143
+    assert set(files.iterdir()) == before
+
+
+@pytest.mark.parametrize("error", [MemoryError(), RuntimeError("can't start new thread")])
+def test_a_lack_of_memory_gives_one_line(monkeypatch, capsys, error):
+    def fail(*_):
+        raise error
+
+    monkeypatch.setattr("alignlib.alignment.symmetrize_links", fail)
+    assert main(["symmetrize", "a.align", "a.align"]) == 1
+    assert capsys.readouterr().err == "alignlib: error: not enough memory for this input\n"

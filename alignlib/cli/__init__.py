@@ -8,12 +8,15 @@ import argparse
 import gc
 import os
 import pkgutil
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 
 from alignlib import __version__
+from alignlib.cli._streams import check_files
 
 
 def build_parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
@@ -41,18 +44,22 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     return parser.parse_args(argv)
 
 
-def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
-    print(f"alignlib: warning: {message}", file=sys.stderr)
+def _show_warning(shown: set[str], message: Warning | str, *_: object, **__: object) -> None:
+    if str(message) not in shown:
+        shown.add(str(message))
+        print(f"alignlib: warning: {message}", file=sys.stderr)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and turn bad input into a one-line message."""
     try:
         arguments = _parse(sys.argv[1:] if argv is None else argv)
-        with warnings.catch_warnings():
-            warnings.showwarning = _show_warning
+        check_files(arguments)
+        with warnings.catch_warnings(action="always", category=UserWarning):
+            warnings.showwarning = partial(_show_warning, set())
             arguments.run(arguments)
-        sys.stdout.flush()
+        if sys.stdout:
+            sys.stdout.flush()
     except BrokenPipeError:
         # The reader, such as head, has left. Keep the flush at exit from failing too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -62,7 +69,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         cause = f"{named}: {getattr(error, 'strerror', '')}" if named else error
         print(f"alignlib: error: {cause}", file=sys.stderr)
         return 1
-    except MemoryError:
+    except (MemoryError, RuntimeError) as error:
+        # A thread cannot start when there is no room for its stack.
+        if isinstance(error, RuntimeError) and "start new thread" not in str(error):
+            raise
         print("alignlib: error: not enough memory for this input", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
@@ -77,6 +87,8 @@ def program() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing numba makes many objects and no garbage, and nothing needs collecting at exit.
     gc.set_threshold(100_000)
+    # Leaving by an exception removes unfinished output files.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     status = main()
     gc.freeze()
     return status

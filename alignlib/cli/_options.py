@@ -1,14 +1,9 @@
 """Options that several commands share."""
 
 import argparse
-import gzip
-import io
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any
 
-from alignlib._files import atomic_path
+from alignlib.cli._streams import Input, Output
 
 if TYPE_CHECKING:
     from alignlib.corpus import ParallelText
@@ -25,10 +20,13 @@ def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
     """Add SOURCE, an optional TARGET, and the options of `read_corpus`, with --encoding."""
     parser.add_argument(
         "source",
+        type=Input,
         metavar="SOURCE",
         help="one sentence a line, or one file with both sides; - is standard input",
     )
-    parser.add_argument("target", metavar="TARGET", nargs="?", help="the translations of SOURCE")
+    parser.add_argument(
+        "target", type=Input, metavar="TARGET", nargs="?", help="the translations of SOURCE"
+    )
     add_encoding(parser)
     group = parser.add_argument_group("reading the text")
     group.add_argument("--tokenize", action="store_true", help="split punctuation from words")
@@ -84,21 +82,8 @@ def add_output(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o",
         "--output",
+        type=Output,
+        default="-",
         metavar="FILE",
         help="gzipped if it ends in .gz (default: standard output)",
     )
-
-
-@contextmanager
-def open_output(arguments: argparse.Namespace) -> Iterator[TextIO]:
-    """A UTF-8 stream with LF line ends: standard output, or a file that appears only when whole."""
-    if arguments.output in (None, "-"):
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8", newline="\n")
-        yield sys.stdout
-        return
-    with atomic_path(arguments.output) as scratch, scratch.open("wb") as file:
-        zipped = str(arguments.output).endswith(".gz")
-        binary: Any = gzip.GzipFile("", "wb", 4, file, mtime=0) if zipped else file
-        with io.TextIOWrapper(binary, "utf-8", newline="\n") as stream:
-            yield stream

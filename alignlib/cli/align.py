@@ -5,14 +5,13 @@ then the target position, counted from 0.
 """
 
 import argparse
-import sys
-import warnings
 from contextlib import ExitStack
 
 from alignlib import _checks
 from alignlib._files import atomic_path
 from alignlib.cli._aligning import HEURISTICS, add_keep_case
-from alignlib.cli._options import add_corpus_arguments, add_output, open_output, read_corpus
+from alignlib.cli._options import add_corpus_arguments, add_output, read_corpus
+from alignlib.cli._streams import Input, Output, open_output
 
 _EXTRA_FILES = {
     "forward": "also write the forward links, at most one for each target word",
@@ -26,7 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_corpus_arguments(parser)
     add_output(parser)
     model = parser.add_mutually_exclusive_group()
-    model.add_argument("--model", metavar="FILE", help="use a saved model, and do not train")
+    model.add_argument(
+        "--model", type=Input, metavar="FILE", help="use a saved model, and do not train"
+    )
     add_keep_case(model)
     group = parser.add_argument_group("choosing links")
     group.add_argument(
@@ -51,9 +52,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group = parser.add_argument_group("other results")
     group.add_argument("--probabilities", action="store_true", help="write links as i-j:p")
-    group.add_argument("--save", metavar="FILE", help="keep the model, for --model")
+    group.add_argument("--save", type=Output, metavar="FILE", help="keep the model, for --model")
     for name, about in _EXTRA_FILES.items():
-        group.add_argument(f"--{name}", metavar="FILE", help=about)
+        group.add_argument(f"--{name}", type=Output, metavar="FILE", help=about)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -64,9 +65,9 @@ def run(arguments: argparse.Namespace) -> None:
     text = read_corpus(arguments)
     with ExitStack() as stack:
         # Opened before training, so that a wrong path is reported at once.
-        output = stack.enter_context(open_output(arguments))
+        output = stack.enter_context(open_output(arguments.output))
         files = {
-            name: stack.enter_context(open_output(argparse.Namespace(output=path)))
+            name: stack.enter_context(open_output(path))
             for name in _EXTRA_FILES
             if (path := getattr(arguments, name))
         }
@@ -78,20 +79,12 @@ def run(arguments: argparse.Namespace) -> None:
         if model_path:
             aligner.save(model_path)
 
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", UserWarning)
-            found = aligner.align(
-                text,
-                heuristic=arguments.heuristic,
-                threshold=threshold,
-                attach=not arguments.no_attach,
-            )
-            for name in files.keys() & {"forward", "reverse"}:
-                links = aligner.align(text, heuristic=name, threshold=threshold).links
-                files[name].write(format_links(links))
-        for message in dict.fromkeys(str(warning.message) for warning in caught):
-            print(f"alignlib: warning: {message}", file=sys.stderr)
-
+        found = aligner.align(
+            text, heuristic=arguments.heuristic, threshold=threshold, attach=not arguments.no_attach
+        )
+        for name in files.keys() & {"forward", "reverse"}:
+            links = aligner.align(text, heuristic=name, threshold=threshold).links
+            files[name].write(format_links(links))
         if "scores" in files:
             files["scores"].writelines(f"{score:.4f}\n" for score in found.scores)
         if "tokens" in files:

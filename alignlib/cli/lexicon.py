@@ -8,7 +8,8 @@ import argparse
 
 from alignlib import _checks
 from alignlib.cli._aligning import add_keep_case
-from alignlib.cli._options import add_corpus_arguments, add_output, open_output, read_corpus
+from alignlib.cli._options import add_corpus_arguments, add_output, read_corpus
+from alignlib.cli._streams import open_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,13 +36,13 @@ def run(arguments: argparse.Namespace) -> None:
         _checks.integer("--top", arguments.top)
     if arguments.model and arguments.target is not None:
         raise ValueError("--model takes one saved model, and no text")
-    with open_output(arguments) as output:
+    with open_output(arguments.output) as output:
         if arguments.model:
             aligner = Aligner.load(arguments.source)
         else:
             aligner = Aligner(lowercase=not arguments.keep_case).fit(read_corpus(arguments))
         lexicon = aligner.lexicon(arguments.min_links, arguments.top).round(4)
-        if (arguments.output or "").lower().removesuffix(".gz").endswith(".csv"):
+        if arguments.output.lower().removesuffix(".gz").endswith(".csv"):
             from alignlib.display import table
 
             # Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.

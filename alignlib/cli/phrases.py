@@ -4,28 +4,37 @@ Each line is: source ||| target ||| p(f|e) lex(f|e) p(e|f) lex(e|f) ||| links ||
 """
 
 import argparse
+from contextlib import ExitStack
 
 from alignlib.cli._options import (
     add_corpus_arguments,
     add_link_options,
     add_output,
     link_options,
-    open_output,
     read_corpus,
 )
+from alignlib.cli._streams import Input, Output, open_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_corpus_arguments(parser)
-    parser.add_argument("links", metavar="LINKS", help="one line of i-j links for each pair")
+    parser.add_argument(
+        "links", type=Input, metavar="LINKS", help="one line of i-j links for each pair"
+    )
     parser.add_argument(
         "--max-length", type=int, default=7, metavar="N", help="words in a phrase (default: 7)"
     )
     parser.add_argument(
-        "--reordering", metavar="FILE", help="also write a wbe-msd-bidirectional-fe table here"
+        "--reordering",
+        type=Output,
+        metavar="FILE",
+        help="also write a wbe-msd-bidirectional-fe table here",
     )
     parser.add_argument(
-        "--only", metavar="FILE", help="keep just the source phrases that occur in this text"
+        "--only",
+        type=Input,
+        metavar="FILE",
+        help="keep just the source phrases that occur in this text",
     )
     add_link_options(parser, "LINKS")
     add_output(parser)
@@ -43,9 +52,12 @@ def run(arguments: argparse.Namespace) -> None:
     only = None
     if arguments.only:
         only = phrases.escaped(Text.from_sentences(read_lines(arguments.only, arguments.encoding)))
-    with open_output(arguments) as output:
-        reordering = bool(arguments.reordering)
+    formats = {arguments.output: phrases.format_phrase_table}
+    if reordering := bool(arguments.reordering):
+        formats[arguments.reordering] = phrases.format_reordering_table
+    with ExitStack() as stack:
+        # Opened first, so that a wrong path is reported at once.
+        files = [stack.enter_context(open_output(path)) for path in formats]
         table = phrases.phrase_table(text, links, arguments.max_length, reordering, only=only)
-        output.writelines(chunk.decode() for chunk in phrases.format_phrase_table(table))
-        if reordering:
-            phrases.write_reordering_table(table, arguments.reordering)
+        for file, chunks in zip(files, formats.values(), strict=True):
+            file.writelines(chunk.decode() for chunk in chunks(table))

@@ -5,19 +5,26 @@ Writes one translation for each line of input, or an n-best list.
 
 import argparse
 
-from alignlib.cli._options import add_encoding, add_output, open_output
+from alignlib.cli._options import add_encoding, add_output
+from alignlib.cli._streams import Input, open_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "input",
+        type=Input,
         metavar="INPUT",
         nargs="?",
         default="-",
         help="one sentence a line, cased as the model is (default: standard input)",
     )
     parser.add_argument(
-        "-f", "--config", metavar="INI", required=True, help="a moses.ini, or its folder"
+        "-f",
+        "--config",
+        type=Input,
+        metavar="INI",
+        required=True,
+        help="a moses.ini, or its folder",
     )
     parser.add_argument(
         "--n-best",
@@ -26,7 +33,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="write up to N distinct translations of each line, with their features and scores",
     )
     parser.add_argument(
-        "--weights", metavar="FILE", help="a [weight] section to use, such as tune prints"
+        "--weights",
+        type=Input,
+        metavar="FILE",
+        help="a [weight] section to use, such as tune prints",
     )
     parser.add_argument(
         "--beam", type=int, metavar="N", help="partial translations in a stack (default: 100)"
@@ -54,7 +64,7 @@ def run(arguments: argparse.Namespace) -> None:
         text = tokenize(text, arguments.language)
     if arguments.lowercase:
         text = text.lowercased()
-    with open_output(arguments) as output:
+    with open_output(arguments.output) as output:
         system = System.load(arguments.config, only=text, encoding=arguments.encoding)
         nbest = system.decode(text, weights, n, beam=beam)
         if arguments.n_best is None:

@@ -4,7 +4,8 @@ import argparse
 import sys
 from typing import Any
 
-from alignlib.cli._options import add_encoding, add_output, open_output
+from alignlib.cli._options import add_encoding, add_output
+from alignlib.cli._streams import Input, open_output
 
 # Each method's function in alignlib.tuning, and the options that it takes.
 _METHODS = {
@@ -18,13 +19,20 @@ _METHODS = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments."""
-    parser.add_argument("nbest", metavar="NBEST", help="id ||| translation ||| features ||| total")
     parser.add_argument(
-        "references", metavar="REFERENCE", nargs="+", help="tokenised; line 1 is sentence id 0"
+        "nbest", type=Input, metavar="NBEST", help="id ||| translation ||| features ||| total"
+    )
+    parser.add_argument(
+        "references",
+        type=Input,
+        metavar="REFERENCE",
+        nargs="+",
+        help="tokenised; line 1 is sentence id 0",
     )
     parser.add_argument("--method", choices=_METHODS, default="mert", help="(default: mert)")
     parser.add_argument(
         "--initial",
+        type=Input,
         metavar="INI",
         help="a moses.ini or its [weight] section (default: inferred from the list's totals)",
     )
@@ -100,7 +108,7 @@ def run(arguments: argparse.Namespace) -> None:
     from alignlib import tuning
 
     given = tuning.read_weights(arguments.initial, arguments.encoding) if arguments.initial else {}
-    with open_output(arguments) as output:
+    with open_output(arguments.output) as output:
         nbest, dev = _read(arguments)
         try:
             initial = nbest.vector(given) if given else nbest.decoding_weights()

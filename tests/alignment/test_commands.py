@@ -103,3 +103,22 @@ def test_a_formula_stays_text_in_a_spreadsheet(run):
     run("lexicon formula -o words.csv")
     with open("words.csv", encoding="utf-8-sig", newline="") as file:
         assert next(csv.DictReader(file))["source"] == "'=sum(a1)"
+
+
+def test_score_reads_naacl_rows_alike_in_both_files(run):
+    Path("rows").write_text("1 1 1 S\n1 2 3 S\n")
+    assert run("score rows rows")[1:] == ("precision 100.00\nrecall 100.00\nAER 0.00\n", "")
+
+
+@pytest.mark.parametrize(
+    ("gold", "links", "advice"),
+    [
+        ("0-0 2-1 3-2", "0-0 1-2 2-3", "--swap-links"),
+        ("0-4 1-1 2-3 3-5", "0-0 1-2 2-4", "GOLD counts from 1"),  # 0 stands for no word.
+        ("0-0 1-2 2-4", "1-1 2-3 3-5", "LINKS counts from 1"),
+    ],
+)
+def test_score_warns_of_files_that_number_links_differently(run, gold, links, advice):
+    Path("gold").write_text(gold)
+    Path("links").write_text(links)
+    assert advice in run("score gold links")[2]
