@@ -24,7 +24,7 @@ COLOURS = {
     **dict.fromkeys(["lasso", "QP", "QPS", "alignlib", "structural SVM"], _BLUE),
     **dict.fromkeys(["stagewise", "FSR", "FSRS", "MERT"], _RED),
     **dict.fromkeys(["cvxpy", "MIRA", "eflomal"], _PURPLE),
-    **dict.fromkeys(["smoothed MERT", "fast_align"], _ORANGE),
+    **dict.fromkeys(["monotone lasso", "smoothed MERT", "fast_align"], _ORANGE),
     **dict.fromkeys(["non-negative lasso", "window MERT"], _SKY),
     **dict.fromkeys(["published", "baseline"], _GREY),
 }
@@ -81,6 +81,7 @@ def figure(fig: Figure, caption: str, alt: str) -> Output:
         # The browser draws the text, with fonts that matplotlib lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         fig.savefig(buffer, format="svg")
+    fig.set_layout_engine(None)  # Laying out is slow, so a figure shown again keeps its layout.
     body = buffer.getvalue().partition("</metadata>")[2]
     body = re.sub(r"<style.*?</style>", "", body, flags=re.DOTALL)
     body = re.sub(r'<path d="[^"]*"', _shorten_path, body)

@@ -5,7 +5,7 @@ import io
 from collections.abc import Mapping
 from dataclasses import dataclass
 from html import escape
-from itertools import groupby
+from itertools import count, groupby
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from alignlib.display.outputs import Output
 
 Formats = str | Mapping[Any, str] | None
 
+_SHORT = 16  # Characters. A column of cells this short is never wrapped.
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -108,7 +109,8 @@ class _Cells:
         classes = [
             ("number" if numeric else "text")
             + (" published" if heading[-1] in ("paper", "talk", "published") else "")
-            for numeric, heading in zip(self.numeric, self.headings, strict=True)
+            + (" short" if all(len(row[place]) <= _SHORT for row in self.rows) else "")
+            for place, numeric, heading in zip(count(), self.numeric, self.headings)
         ]
         lines = ["<table><thead>"]
         for level in range(1, max(map(len, self.headings), default=0)):
@@ -131,7 +133,9 @@ class _Cells:
                     cells.append(f'<td class="{kind}">{escape(text)}</td>')
                     continue
                 repeat = place < self.stubs - 1 and row[: place + 1] == previous[: place + 1]
-                cells.append(f'<th scope="row">{"" if repeat else escape(text)}</th>')
+                cells.append(
+                    f'<th scope="row" class="{kind}">{"" if repeat else escape(text)}</th>'
+                )
             starts_group = self.stubs > 1 and row[:1] != previous[:1]
             lines.append(
                 ('<tr class="first">' if starts_group else "<tr>") + "".join(cells) + "</tr>"
