@@ -30,7 +30,7 @@ test-book: book
 test-package: $(VENV)/installed
 	$(BIN)/pytest -m packaging
 
-AREAS ?= regression pipeline corpus tuning translation aligner
+AREAS ?= regression pipeline threads corpus tuning translation aligner
 bench: $(VENV)/peers-installed
 	for area in $(AREAS); do $(BIN)/python -m tests.benchmarks.$$area $(FLAGS) || exit; done
 

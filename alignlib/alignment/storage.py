@@ -35,6 +35,8 @@ def save_model(path: FilePath, model: Model, settings: Mapping[str, Any]) -> Non
 def load_model(path: FilePath) -> tuple[Model, dict[str, Any]]:
     """Read a model and its settings. Nothing in the file is run."""
     with open(path, "rb") as file:
+        if not file.seekable():
+            raise ValueError(f"{path} is a pipe, but a model must be a file")
         try:
             with np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
                 header = json.loads(arrays["header"].tobytes())

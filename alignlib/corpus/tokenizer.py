@@ -11,6 +11,7 @@ from alignlib.corpus.languages import language_code
 from alignlib.corpus.text import Sentence, Text, offsets_of, take_rows
 
 _PLAIN_WORD = re.compile("[0-9A-Za-zÀ-ÖØ-öø-ſ]+")
+_CURLY_APOSTROPHE = re.compile(r"(?<=\w)’(?=\w)")  # Moses' rules know only the straight one.
 # All that Moses' rules see of the next word: none, or how it begins.
 _NEXT_WORDS = ("", "A", "a", "1")
 
@@ -49,7 +50,7 @@ def tokenize(lines: Iterable[Sentence] | Text, language: str = "en") -> Text:
     seen = np.bincount(keys, minlength=1) > 0
 
     def split(key: int) -> list[str]:
-        word = text.words[key // contexts]
+        word = _CURLY_APOSTROPHE.sub("'", text.words[key // contexts])
         if _PLAIN_WORD.fullmatch(word):
             return [word]
         following, inside = divmod(key % contexts, 2)

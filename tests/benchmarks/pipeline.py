@@ -1,4 +1,4 @@
-"""Features, selection, metrics, start-up, and the live sliders of the first part."""
+"""Features, selection, metrics, start-up, and the live sliders."""
 
 import contextlib
 import io
@@ -22,6 +22,7 @@ from alignlib.selection import Index, near_length
 from tests.benchmarks.common import RECORDED, measure, report
 
 BOOK = RECORDED.parent
+FIRST = "alignments/table-1"  # It runs before the others, so that its peak memory can be read.
 
 
 def features(corpus):
@@ -97,15 +98,16 @@ def main():
     ]
     report("start-up", pd.DataFrame(start_up))
     corpora = [corpus, load_translation_corpus()]
-    chapters = ["alignments/table-1", "index", "alignments/evaluation", "alignments/regression"]
-    chapters += ["alignments/paths", "alignments/table-2"]
+    notebooks = [*BOOK.glob("*.ipynb"), *BOOK.glob("[a-z]*/*.ipynb")]
+    with_sliders = (p for p in notebooks if '"explore(' in p.read_text("utf-8"))
+    chapters = {path.relative_to(BOOK).with_suffix("").as_posix() for path in with_sliders}
     with tempfile.TemporaryDirectory() as empty:
         # The data folder lies in the cache folder by default, and must stay where it is.
         os.environ.update(ALIGNLIB_DATA=str(data_folder()), ALIGNLIB_CACHE=empty)
         rows = []
-        for chapter in chapters:
-            rows.append({"corpus": corpus.name} | sliders(chapter))
-            if len(rows) == 1:
+        for chapter in [FIRST, *sorted(chapters - {FIRST})]:
+            rows.append({"corpus": corpora[chapter.startswith("tuning")].name} | sliders(chapter))
+            if chapter == FIRST:
                 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
                 gigabytes = peak / (1e9 if sys.platform == "darwin" else 1e6)
                 print(f"Peak memory with Table 1: {gigabytes:.2f} GB")

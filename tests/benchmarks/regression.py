@@ -175,22 +175,6 @@ def ridge_row(data, X, Y):
     return row("ridge", data, X, Y, "λ = 10", ours, "scikit-learn", theirs, Y.shape[1])
 
 
-def thread_rows(X, Y):
-    jobs = {
-        "lasso": lambda: regression.lasso(X, Y, 4),
-        "stagewise": lambda: regression.stagewise(X, Y, 0.01),
-    }
-    for task, job in jobs.items() if numba.config.NUMBA_NUM_THREADS > 1 else ():
-        times = []
-        for threads in 2, 1:
-            numba.set_num_threads(threads)
-            times.append(measure(job, 2))
-        yield {
-            **{"task": task, "m": X.shape[0], "one thread s": times[1], "two threads s": times[0]},
-            "times faster": times[1] / times[0],
-        }
-
-
 def call_rows(X, Y):
     """What has no peer, and the first call in a process with and without compiled kernels."""
     H, R, few = regression.lasso(X, Y, 4), regression.lasso(Y, X, 4), sample_of(Y, 20)
@@ -236,8 +220,6 @@ def main():
         f"\nlasso on real selections: {stats.gmean(ratios):.0f} times faster as a geometric mean, "
         f"and {min(ratios):.0f} times at worst"
     )
-    if threads := list(thread_rows(*real[2000])):
-        report("regression-threads", pd.DataFrame(threads))
     report("regression-calls", pd.DataFrame(call_rows(*real[100])))
 
 

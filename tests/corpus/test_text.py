@@ -88,6 +88,11 @@ def test_tokenize_does_not_cut_at_combining_marks_or_joiners(word):
     assert tokenize([f"({word})"])[0] == ["(", word, ")"]
 
 
+def test_tokenize_reads_a_word_processors_apostrophes_as_plain_ones():
+    assert tokenize(["l’eau"], "fr")[0] == ["l'", "eau"]
+    assert tokenize(["‘don’t’"])[0] == ["‘", "don", "'t", "’"]
+
+
 def test_tokenize_takes_a_languages_name():
     assert tokenize(["l'eau"], "French")[0] == ["l'", "eau"]
 
