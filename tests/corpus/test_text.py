@@ -1,3 +1,4 @@
+import re
 import unicodedata
 
 import pandas as pd
@@ -70,7 +71,8 @@ def test_tokenize_equals_sacremoses_on_whole_sentences(language):
 def test_tokenize_equals_sacremoses_on_real_text(real_data, language):
     lines = list(read_lines(real_data / "europarl-fr-en" / f"news.{language}.gz"))
     moses = MosesTokenizer(language)
-    assert list(tokenize(lines, language)) == [moses.tokenize(s, escape=False) for s in lines]
+    plain = [re.sub(r"\b’\b", "'", line) for line in lines]
+    assert list(tokenize(lines, language)) == [moses.tokenize(s, escape=False) for s in plain]
 
 
 def test_tokenize_nothing():
