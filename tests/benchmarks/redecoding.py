@@ -1,6 +1,6 @@
 """The talk's main comparison with real re-decoding: decode, merge, tune, repeat, then translate.
 
-Run ``python -m tests.benchmarks.redecoding --record``. It takes about 25 CPU minutes on Europarl.
+Run ``python -m tests.benchmarks.redecoding --record``. It takes about 35 CPU minutes on Europarl.
 Work is kept in the cache folder, so an interrupted run goes on where it stopped.
 """
 
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from alignlib._cache import result_path
+from alignlib._progress import progress
 from alignlib.corpus import load_translation_corpus
 from alignlib.experiments import cached
 from alignlib.translation import baseline_lists, baseline_system
@@ -25,6 +26,7 @@ from alignlib.tuning import (
 )
 from tests.benchmarks.common import report
 
+RESAMPLES = 2000
 TUNERS = {"MERT": mert, "structural SVM": structural_svm, "smoothed MERT": smoothed_mert}
 
 
@@ -68,47 +70,49 @@ def tuned(corpus, method, seed, iterations):
     return rounds, settings
 
 
-def summary(stats, mert_stats):
-    """BLEU of each set, and a 95% interval for its lead over MERT by resampling sentences."""
-    row = {}
-    for name, own in stats.items():
-        row[name] = bleu(own.sum(axis=0))
-        if mert_stats is not None:
-            draws = np.random.default_rng(0).multinomial(len(own), [1 / len(own)] * len(own), 2000)
-            leads = bleu(draws @ own) - bleu(draws @ mert_stats[name])
-            row[f"{name} low"], row[f"{name} high"] = np.quantile(leads, [0.025, 0.975])
-    return row
+def compared(runs):
+    """Each method's BLEU over its runs, and its lead over MERT.
+
+    ``runs`` maps a method to its statistics by run and sentence. The 95% interval resamples both.
+    """
+    random, size = np.random.default_rng(0), len(runs["MERT"][0])
+    counts = random.multinomial(size, [1 / size] * size, RESAMPLES)
+    scores, means = {}, {}
+    for method, stats in runs.items():
+        scores[method] = np.array([bleu(own.sum(axis=0)) for own in stats])
+        resampled = np.array([bleu(counts @ own) for own in stats])
+        redrawn = random.integers(len(stats), size=resampled.shape)
+        means[method] = np.take_along_axis(resampled, redrawn, axis=0).mean(axis=0)
+    for method, own in scores.items():
+        low, high = np.quantile(means[method] - means["MERT"], [0.025, 0.975])
+        yield {
+            **{"method": method, "runs": len(own), "BLEU": own.mean(), "spread": np.ptp(own)},
+            **{"lead": own.mean() - scores["MERT"].mean(), "low": low, "high": high},
+        }
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--record", action="store_true", help="write book/recorded/")
-    parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--iterations", type=int, default=4)
     arguments = parser.parse_args()
     corpus = load_translation_corpus()
-    untuned = summary(translated(corpus, baseline_lists(corpus).weights), None)
-    rows = [{"corpus": corpus.name, "method": "untuned", "seed": 0, "rounds": 0, **untuned}]
-    for seed in range(arguments.seeds):
-        stats = {}
-        for method in TUNERS:
-            if seed and method == "smoothed MERT":  # It draws no random numbers.
-                continue
-            rounds, settings = tuned(corpus, method, seed, arguments.iterations)
-            stats[method] = translated(corpus, rounds[-1].weights)
-            rows.append(
-                {
-                    "corpus": corpus.name,
-                    "method": method,
-                    "seed": seed,
-                    "rounds": len(rounds),
-                    "hypotheses": rounds[-1].hypotheses,
-                    "dev": rounds[-1].bleu,
-                    **settings,
-                    **summary(stats[method], None if method == "MERT" else stats["MERT"]),
-                }
-            )
-            report("redecoding", pd.DataFrame(rows))
+    runs = {"untuned": [translated(corpus, baseline_lists(corpus).weights)]}
+    for method in TUNERS:
+        seeds = range(1 if method == "smoothed MERT" else arguments.seeds)  # It is not random.
+        tunings = (tuned(corpus, method, seed, arguments.iterations)[0] for seed in seeds)
+        runs[method] = [
+            translated(corpus, rounds[-1].weights)
+            for rounds in progress(tunings, method, len(seeds))
+        ]
+    setting = {"corpus": corpus.name, "rounds": arguments.iterations, **chosen_settings(corpus)}
+    rows = [
+        {"test set": name, **row, **setting}
+        for name in runs["untuned"][0]
+        for row in compared({method: [run[name] for run in own] for method, own in runs.items()})
+    ]
+    report("redecoding", pd.DataFrame(rows))
 
 
 if __name__ == "__main__":
