@@ -2,8 +2,6 @@
 
 import csv
 import os
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from xml.sax.saxutils import escape
@@ -64,10 +62,6 @@ def tokenising():
     return len(lines), measure(lambda: io.tokenize(lines, "fr"), 1), peer * len(lines) / len(rows)
 
 
-def process(*arguments):
-    subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL)
-
-
 def main():
     results = []
     with tempfile.TemporaryDirectory() as scratch:
@@ -83,14 +77,7 @@ def main():
             results += [(what, len(corpus.train), seconds) for what, seconds in timings]
         lines, ours, peer = tokenising()
     results += [("tokenize", lines, ours), ("sacremoses line by line, scaled", lines, peer)]
-    for label, arguments in [
-        ("import alignlib", ["-c", "import alignlib"]),
-        ("alignlib --help", ["-m", "alignlib", "--help"]),
-        ("alignlib data --list", ["-m", "alignlib", "data", "--list"]),
-    ]:
-        results.append((label, None, measure(lambda arguments=arguments: process(*arguments))))
-    table = pd.DataFrame(results, columns=["what", "sentences", "seconds"])
-    report("corpus", table.astype({"sentences": "Int64"}))
+    report("corpus", pd.DataFrame(results, columns=["what", "sentences", "seconds"]))
 
 
 if __name__ == "__main__":

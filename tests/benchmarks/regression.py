@@ -66,6 +66,13 @@ def design_without_duplicates():
     return X, (X @ truth).toarray() + rng.normal(0, 0.05, (1000, 500))
 
 
+def unrelated_responses():
+    """The hard case: 500 by 3,000 zeros and ones, and 300 responses that owe nothing to them."""
+    rng = np.random.default_rng(1)
+    X, Y = (sparse.random_array((500, n), density=0.02, rng=rng).sign() for n in (3000, 300))
+    return for_peers(X), for_peers(Y)
+
+
 def sample_of(Y, count):
     chosen = np.random.default_rng(0).permutation(Y.shape[1])[:count]
     return np.asfortranarray(Y[:, chosen].toarray() if sparse.issparse(Y) else Y[:, chosen])
@@ -211,7 +218,8 @@ def main():
     rows += [lasso_row(peers, french.name, *other, lam, 40) for lam in (1, 20)]
     ratios = [result["times faster"] for result in rows]
     synthetic = design_without_duplicates()
-    rows += [lasso_row(peers, "random, no duplicates", *synthetic, lam, 40) for lam in (0.5, 2, 8)]
+    rows += [lasso_row(peers, "random", *synthetic, lam, 40) for lam in (0.5, 2, 8)]
+    rows += [lasso_row(peers, "pure noise", *unrelated_responses(), lam, 40) for lam in (0.5, 2)]
     rows += [path_row(corpus.name, *real[m]) for m in (100, 500)]
     rows += [stagewise_row(corpus.name, *real[m], eps) for m in (50, 100) for eps in (0.05, 0.01)]
     rows += [ridge_row(corpus.name, *real[m]) for m in (50, 100, 500)]
