@@ -2,7 +2,7 @@ title: alignlib
 author: the alignlib maintainers
 copyright: "2027"
 only_build_toc_files: true
-exclude_patterns: [".*", "_build", "build", "venv", "alignlib", "tests"]
+exclude_patterns: [".*", "_build", "build", "venv", "alignlib", "tests", "book/alignbook"]
 
 execute:
   execute_notebooks: cache
@@ -20,7 +20,7 @@ sphinx:
     - sphinx.ext.autodoc
     - sphinx.ext.napoleon
     - sphinx-mathjax-offline
-    - alignlib.display.sphinx_hook
+    - alignbook.sphinx_hook
   recursive_update: true
   config:
     autodoc_member_order: bysource

@@ -30,9 +30,28 @@ parts:
     chapters:
       - file: book/reference/full-scale
       - file: book/reference/departures
+      - file: book/reference/departures-talk
       - file: book/reference/benchmarks
       - file: book/reference/api
+        sections:
+          - file: book/reference/api/features
+          - file: book/reference/api/selection
+          - file: book/reference/api/regression
+          - file: book/reference/api/estimators
+          - file: book/reference/api/problem
+          - file: book/reference/api/metrics
+          - file: book/reference/api/alignment
+          - file: book/reference/api/phrases
+          - file: book/reference/api/translation
+          - file: book/reference/api/tuning
+          - file: book/reference/api/corpus
+          - file: book/reference/api/experiments
+          - file: book/reference/api/display
       - file: book/reference/commands
+        sections:
+          - file: book/reference/commands/aligning
+          - file: book/reference/commands/links
+          - file: book/reference/commands/translating
       - file: book/reference/formats
       - file: book/reference/data
       - file: book/reference/contributing

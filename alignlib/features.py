@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from alignlib import _checks
-from alignlib.corpus.text import Sentence, Text, offsets_of
+from alignlib._support import checks
+from alignlib.text.sentences import Sentence, Text, offsets_of
 
 MAX_ORDER = 10
 
@@ -47,11 +47,11 @@ class Spectrum:
         order: int = 3,
         weight: float = 1.0,
         min_count: int = 3,
-    ) -> "Spectrum":
+    ) -> Spectrum:
         """Find the n-grams of up to ``order`` tokens that occur at least ``min_count`` times."""
-        order = _checks.integer("order", order, maximum=MAX_ORDER)
-        weight = _checks.number("weight", weight, maximum=10)
-        min_count = _checks.integer("min_count", min_count)
+        order = checks.integer("order", order, maximum=MAX_ORDER)
+        weight = checks.number("weight", weight, maximum=10)
+        min_count = checks.integer("min_count", min_count)
         text = Text.from_sentences(sentences)
 
         frequent = np.bincount(text.ids, minlength=len(text.words)) >= min_count

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import sparse
 
-from alignlib import _checks
-from alignlib._cache import cached
-from alignlib.corpus.links import Links
+from alignlib._support import checks
+from alignlib.experiments.cache import cached
 from alignlib.problem import Coefficients, Problem, TrainingSet
+from alignlib.text.links import Links
 
 if TYPE_CHECKING:
     from alignlib.corpus import Corpus
@@ -28,7 +28,7 @@ class Reference:
     fingerprint: str
 
     @classmethod
-    def of(cls, corpus: "Corpus", training: TrainingSet) -> "Reference":
+    def of(cls, corpus: Corpus, training: TrainingSet) -> Reference:
         """Extract it from the corpus's links or, if it has none, from IBM-1 and HMM links."""
         origin = f"a phrase table from the links of {corpus.links_origin}"
         weights = _lexical_products(training, corpus.links)
@@ -86,7 +86,7 @@ def evaluate(
     for which that coefficient is positive. ``recall_over`` widens recall's denominator from T to
     all ``"selected"`` targets, or to the whole ``"table"``.
     """
-    _checks.choice("recall_over", recall_over, RECALL_SETS)
+    checks.choice("recall_over", recall_over, RECALL_SETS)
     H, S = Coefficients.of(H), problem.source.present
     expected = (problem.Y.shape[1], problem.X.shape[1])
     if H.shape != expected:

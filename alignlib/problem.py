@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import sparse
 
-from alignlib import _checks, regression
-from alignlib.corpus.text import ParallelText, Sentence, tokens_of
+from alignlib import regression
+from alignlib._support import checks
 from alignlib.features import Spectrum
 from alignlib.regression._ties import distinct_columns
 from alignlib.selection import Index, Selection
+from alignlib.text.sentences import ParallelText, Sentence, tokens_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,9 +31,7 @@ class Side:
     tokens: list[str]  # the sentence to translate, or its known translation
 
     @classmethod
-    def of(
-        cls, spectrum: Spectrum, rows: sparse.csr_array, tokens: list[str], least: int
-    ) -> "Side":
+    def of(cls, spectrum: Spectrum, rows: sparse.csr_array, tokens: list[str], least: int) -> Side:
         """Keep the columns of ``rows`` whose n-gram occurs in them ``least`` times or more."""
         features, columns = np.unique(rows.indices, return_inverse=True)
         shape = (rows.shape[0], len(features))
@@ -76,7 +75,7 @@ class Coefficients:
     columns: np.ndarray  # the column of core for each source feature
 
     @classmethod
-    def of(cls, H: Any) -> "Coefficients":
+    def of(cls, H: Any) -> Coefficients:
         """Wrap a plain matrix, dense or sparse."""
         if isinstance(H, Coefficients):
             return H
@@ -98,7 +97,7 @@ class Coefficients:
         positive = self.core.maximum(0) if sparse.issparse(self.core) else self.core.clip(0)
         return (positive @ np.bincount(self.columns, minlength=self.core.shape[1]))[self.rows]
 
-    def symmetrized(self, reverse: "Coefficients") -> "Coefficients":
+    def symmetrized(self, reverse: Coefficients) -> Coefficients:
         """`alignlib.regression.symmetrize` with the solution of the reverse problem."""
         return replace(self, core=regression.symmetrize(self.core, reverse.core))
 
@@ -124,7 +123,7 @@ class Problem:
     def __repr__(self) -> str:
         return f"<Problem: m = {self.X.shape[0]}, N_X = {self.X.shape[1]}, N_Y = {self.Y.shape[1]}>"
 
-    def reverse(self) -> "Problem":
+    def reverse(self) -> Problem:
         """The problem of predicting ``X`` from ``Y``."""
         return Problem(self.target, self.source, self.selection)
 
@@ -133,7 +132,7 @@ class Problem:
 
         Most features repeat another's column, so only the distinct ones are solved and stored.
         """
-        regress = getattr(regression, _checks.choice("solver", solver, SOLVERS))
+        regress = getattr(regression, checks.choice("solver", solver, SOLVERS))
         (X, columns), (Y, rows) = self.source.ties, self.target.ties
         if 0 in X.shape + Y.shape:
             return Coefficients(np.zeros((Y.shape[1], X.shape[1])), rows, columns)
@@ -146,11 +145,11 @@ class Problem:
             core.data /= copies[core.indices]
         return Coefficients(core, rows, columns)
 
-    def translations(self, H: Any, top: int = 3) -> "pd.DataFrame":
+    def translations(self, H: Any, top: int = 3) -> pd.DataFrame:
         """For each feature of the sentence, the targets with the largest positive coefficients."""
         import pandas as pd
 
-        top = _checks.integer("top", top)
+        top = checks.integer("top", top)
         present = self.source.present
         rows = []
         for column, weights in zip(present, Coefficients.of(H).toarray(present).T, strict=True):
@@ -189,7 +188,7 @@ class TrainingSet:
         ``"sentence"`` is selection (i); ``"dynamic"``, ``"printed"`` and ``"length"`` are the rules
         of selection (ii); ``"matching"`` is selection (iii); ``"decay"`` is feature decay.
         """
-        match _checks.choice("selection", selection, SELECTIONS):
+        match checks.choice("selection", selection, SELECTIONS):
             case "sentence":
                 return self.index.per_sentence(sentence, n)
             case "matching":
@@ -224,7 +223,7 @@ class TrainingSet:
         min_selected
             Drop features that occur fewer times than this in the selected instances.
         """
-        least = _checks.integer("min_selected", min_selected)
+        least = checks.integer("min_selected", min_selected)
         if not isinstance(selection, Selection):
             selection = self.select(sentence, selection, n)
         if selection.spans is None:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from alignlib import _checks
-from alignlib.corpus.text import ParallelText, Sentence, Text, take_rows
+from alignlib._support import checks
 from alignlib.features import Spectrum
+from alignlib.text.sentences import ParallelText, Sentence, Text, take_rows
 
 QUOTAS = ("dynamic", "printed", "length")
 _DECAY_POOL = 1000
@@ -40,7 +40,7 @@ class Selection:
             return whole
         source, target = _cut(whole.source, *self.spans.T), whole.target
         if margin is not None:
-            margin = _checks.integer("margin", margin, minimum=0)
+            margin = checks.integer("margin", margin, minimum=0)
             start, stop = self.spans.T * target.lengths / whole.source.lengths
             start = (np.floor(start) - margin).clip(0).astype(int)
             stop = np.minimum(np.ceil(stop) + margin, target.lengths).astype(int)
@@ -107,8 +107,8 @@ class Index:
         rounded up, which gives rare features more. ``"printed"`` has idfScore / 9 in its place, as
         the paper prints it, and gives them fewer.
         """
-        n = _checks.integer("n", n)
-        if _checks.choice("rule", rule, QUOTAS) == "length":
+        n = checks.integer("n", n)
+        if checks.choice("rule", rule, QUOTAS) == "length":
             return n * self.spectrum.orders[features]
         score = np.array([self.idf[self.spectrum.word_ids(f)].sum() for f in features])
         with np.errstate(divide="ignore"):
@@ -117,7 +117,7 @@ class Index:
 
     def per_sentence(self, sentence: Sentence, n: int) -> Selection:
         """Selection (i): the n most similar instances."""
-        return Selection(_best(self.similarity(sentence), _checks.integer("n", n)))
+        return Selection(_best(self.similarity(sentence), checks.integer("n", n)))
 
     def _pick(
         self, sentence: Sentence, n: int, rule: str
@@ -163,9 +163,9 @@ class Index:
         time a chosen instance contains it. An instance scores the sum of its features' values
         over ``length ** length_power``. Instances that share no feature are never chosen.
         """
-        n = _checks.integer("n", n)
-        decay = _checks.number("decay", decay, maximum=1, strict=True)
-        length_power = _checks.number("length_power", length_power, maximum=10)
+        n = checks.integer("n", n)
+        decay = checks.number("decay", decay, maximum=1, strict=True)
+        length_power = checks.number("length_power", length_power, maximum=10)
         present = self._by_feature[:, self.features(sentence)].sign()
         values = np.log1p(len(self.text) / np.diff(present.indptr))
         present = present.tocsr()
@@ -205,5 +205,5 @@ def _matches(
 
 def near_length(pairs: ParallelText, length: int, count: int) -> ParallelText:
     """The first ``count`` pairs with ``length`` source tokens, then the nearest in length."""
-    distance = np.abs(pairs.source.lengths - _checks.integer("length", length))
-    return pairs[np.argsort(distance, kind="stable")[: _checks.integer("count", count)]]
+    distance = np.abs(pairs.source.lengths - checks.integer("length", length))
+    return pairs[np.argsort(distance, kind="stable")[: checks.integer("count", count)]]

@@ -25,3 +25,15 @@ def own_folders(request, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("ALIGNLIB_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
     monkeypatch.setenv("ALIGNLIB_DATA", str(tmp_path_factory.getbasetemp() / "data"))
     monkeypatch.delenv("ALIGNLIB_CORPUS", raising=False)
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Save text or bytes under a name, exactly as given, and return the path."""
+
+    def save(name, content):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save

@@ -7,7 +7,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 COMMANDS_PAGE = ROOT / "book" / "reference" / "commands.md"
-PAGES = [ROOT / "README.md", *sorted(COMMANDS_PAGE.parent.glob("*.md"))]
+# In the order of the contents, since each page's examples use the files that earlier ones wrote.
+_LISTED = re.findall(r"book/reference/commands\S*", (ROOT / "_toc.yml").read_text("utf-8"))
+COMMAND_PAGES = [ROOT / f"{name}.md" for name in _LISTED]
+PAGES = [ROOT / "README.md", *sorted(COMMANDS_PAGE.parent.rglob("*.md"))]
 
 
 def blocks(page):

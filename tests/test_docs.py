@@ -16,7 +16,16 @@ from packaging.utils import canonicalize_name
 from alignlib import __version__
 from alignlib.cli import build_parsers
 from alignlib.corpus import load_corpus
-from tests.examples import COMMANDS_PAGE, PAGES, ROOT, blocks, run_shell, runs_offline, shell_lines
+from tests.examples import (
+    COMMAND_PAGES,
+    COMMANDS_PAGE,
+    PAGES,
+    ROOT,
+    blocks,
+    run_shell,
+    runs_offline,
+    shell_lines,
+)
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 PARSER, COMMANDS = build_parsers()
@@ -53,7 +62,8 @@ def example_files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("examples")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ALIGNLIB_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
-        run_page(COMMANDS_PAGE, folder)
+        for page in COMMAND_PAGES:
+            run_page(page, folder)
     return folder
 
 
@@ -64,7 +74,9 @@ def test_the_command_examples_give_results(example_files):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if page != COMMANDS_PAGE and blocks(page)], ids=lambda p: p.name
+    "page",
+    [page for page in PAGES if page not in COMMAND_PAGES and blocks(page)],
+    ids=lambda p: p.name,
 )
 def test_examples_run(page, example_files, tmp_path):
     run_page(page, shutil.copytree(example_files, tmp_path / "examples"))
@@ -72,7 +84,7 @@ def test_examples_run(page, example_files, tmp_path):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_and_option_is_documented(name):
-    page = COMMANDS_PAGE.read_text("utf-8")
+    page = "".join(page.read_text("utf-8") for page in COMMAND_PAGES)
     assert f"alignlib {name}" in page
     options = set(re.findall(r"--[a-z][a-z-]+", COMMANDS[name].format_help())) - {"--help"}
     assert options <= set(re.findall(r"--[a-z][a-z-]+", page))
@@ -80,15 +92,15 @@ def test_every_command_and_option_is_documented(name):
 
 def test_every_documented_option_exists():
     helps = " ".join(parser.format_help() for parser in [PARSER, *COMMANDS.values()])
-    for page in ("commands.md", "formats.md"):
-        named = re.findall(r"--[a-z][a-z-]+", COMMANDS_PAGE.with_name(page).read_text("utf-8"))
+    for page in [*COMMAND_PAGES, COMMANDS_PAGE.with_name("formats.md")]:
+        named = re.findall(r"--[a-z][a-z-]+", page.read_text("utf-8"))
         assert set(named) <= set(re.findall(r"--[a-z][a-z-]+", helps))
 
 
 def test_every_public_module_is_in_the_api_reference_with_docstrings():
-    page = COMMANDS_PAGE.with_name("api.md").read_text("utf-8")
+    page = "".join(page.read_text("utf-8") for page in PAGES if page.parent.name == "api")
     public = {path.stem for path in (ROOT / "alignlib").glob("[a-z]*") if path.suffix != ".typed"}
-    for name in public - {"cli"}:
+    for name in public - {"cli", "formats", "text"}:
         assert f"automodule:: alignlib.{name}\n" in page
         module = import_module(f"alignlib.{name}")
         members = (getattr(module, member) for member in getattr(module, "__all__", ()))

@@ -13,7 +13,7 @@ import pytest
 from scipy import stats
 
 import alignlib
-from alignlib._kernels import thread_count
+from alignlib._support.kernels import thread_count
 from alignlib.corpus import load_corpus
 from alignlib.experiments import Interval, cached, grid, paired_bootstrap, remembered, verdict
 from alignlib.metrics import Reference, evaluate
@@ -58,7 +58,7 @@ def test_a_changed_array_is_a_new_key(keep):
 def test_a_changed_library_is_a_new_key(tmp_path):
     ignore = shutil.ignore_patterns("__pycache__")
     shutil.copytree(Path(alignlib.__file__).parent, tmp_path / "alignlib", ignore=ignore)
-    code = "from alignlib._cache import result_path; print(result_path(1))"
+    code = "from alignlib.experiments.cache import result_path; print(result_path(1))"
 
     def key():
         return subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path)
@@ -71,7 +71,7 @@ def test_a_changed_library_is_a_new_key(tmp_path):
 
 
 def test_compiled_code_follows_a_callee_in_another_file(tmp_path):
-    head = "from alignlib._kernels import kernel\n"
+    head = "from alignlib._support.kernels import kernel\n"
     (tmp_path / "outer.py").write_text(head + "from inner import g\n@kernel\ndef f(): return g()")
     for answer in (1, 22):
         (tmp_path / "inner.py").write_text(head + f"@kernel\ndef g(): return {answer}")

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from alignlib import _checks
-from alignlib._files import FilePath
-from alignlib._kernels import map_threads
-from alignlib._progress import progress
+from alignlib._support import checks
+from alignlib._support.files import FilePath
+from alignlib._support.kernels import map_threads
+from alignlib._support.progress import progress
 from alignlib.alignment.decoding import DECODINGS, decode, pair_scores
 from alignlib.alignment.heuristics import concatenate
 from alignlib.alignment.hmm import MAX_TOKENS
@@ -19,8 +19,8 @@ from alignlib.alignment.model import Batch, Model, alignable, first_model, too_l
 from alignlib.alignment.results import Alignments
 from alignlib.alignment.starts import STARTS, WordScores
 from alignlib.alignment.storage import load_model, save_model
-from alignlib.corpus.links import Links
-from alignlib.corpus.text import ParallelText, Sentence, Text
+from alignlib.text.links import Links
+from alignlib.text.sentences import ParallelText, Sentence, Text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -65,14 +65,14 @@ class Aligner:
     lowercase: bool = True
 
     def __post_init__(self) -> None:
-        _checks.choice("start", self.start, STARTS)
-        self.lam = _checks.number("lam", self.lam, strict=True)
-        self.rounds = _checks.integer("rounds", self.rounds, minimum=0)
+        checks.choice("start", self.start, STARTS)
+        self.lam = checks.number("lam", self.lam, strict=True)
+        self.rounds = checks.integer("rounds", self.rounds, minimum=0)
         self.lowercase = bool(self.lowercase)
         self.word_scores: WordScores | None = None
         self._model: Model | None = None
 
-    def fit(self, source: Side | ParallelText, target: Side | None = None) -> "Aligner":
+    def fit(self, source: Side | ParallelText, target: Side | None = None) -> Aligner:
         """Learn from sentence pairs, and return this aligner.
 
         Parameters
@@ -86,9 +86,7 @@ class Aligner:
         self._model, self.word_scores = last._model, last.word_scores
         return self
 
-    def stages(
-        self, source: Side | ParallelText, target: Side | None = None
-    ) -> Iterator["Aligner"]:
+    def stages(self, source: Side | ParallelText, target: Side | None = None) -> Iterator[Aligner]:
         """Train as `fit` does, yielding a new aligner after the start and after each round."""
         text = _parallel(source, target)
         kept = alignable(text)
@@ -135,10 +133,10 @@ class Aligner:
         Alignments
             Links with probabilities, and a score for each pair.
         """
-        name = _checks.choice(
+        name = checks.choice(
             "heuristic", "posterior" if heuristic is None else heuristic, DECODINGS
         )
-        threshold = _checks.number("threshold", threshold, maximum=1)
+        threshold = checks.number("threshold", threshold, maximum=1)
         model, text = self._fitted(), _parallel(source, target)
         _warn_of_long_pairs(text)
         model.prepare()
@@ -154,7 +152,7 @@ class Aligner:
             text, concatenate(links), np.concatenate(probabilities), np.concatenate(scores)
         )
 
-    def lexicon(self, min_links: float = 0.5, top: int | None = None) -> "pd.DataFrame":
+    def lexicon(self, min_links: float = 0.5, top: int | None = None) -> pd.DataFrame:
         """The bilingual dictionary that training has found.
 
         Parameters
@@ -172,7 +170,7 @@ class Aligner:
         """
         import pandas as pd
 
-        min_links = _checks.number("min_links", min_links)
+        min_links = checks.number("min_links", min_links)
         model = self._fitted()
         counts = model.counts[model.source.entries[:, -1]][:, model.target.entries[:, -1]]
         counts = counts.astype(float).tocoo()
@@ -188,7 +186,7 @@ class Aligner:
             }
         ).sort_values(["source", "links", "target"], ascending=[True, False, True])
         if top is not None:
-            table = table.groupby("source").head(_checks.integer("top", top))
+            table = table.groupby("source").head(checks.integer("top", top))
         return table.reset_index(drop=True)
 
     def save(self, path: FilePath) -> None:
@@ -196,7 +194,7 @@ class Aligner:
         save_model(path, self._fitted(), asdict(self))
 
     @classmethod
-    def load(cls, path: FilePath) -> "Aligner":
+    def load(cls, path: FilePath) -> Aligner:
         """Read a model that `save` wrote. It gives the same links, and loading runs no code."""
         model, settings = load_model(path)
         try:

@@ -5,8 +5,8 @@ import numpy as np
 from alignlib.alignment.emissions import WeightedLinks
 from alignlib.alignment.heuristics import BOTH, HEURISTICS, select, symmetrize_links, unite
 from alignlib.alignment.model import LEAST_PROBABILITY, Batch, Posteriors
-from alignlib.corpus.links import Links
-from alignlib.corpus.text import offsets_of
+from alignlib.text.links import Links
+from alignlib.text.sentences import offsets_of
 
 DECODINGS = ("posterior", "forward", "reverse", *HEURISTICS)
 _FUNCTION_WORDS = 50  # Nothing is attached to a word that is among this many commonest.

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from alignlib._kernels import kernel
+from alignlib._support.kernels import kernel
 from alignlib.alignment.spelling import spelling_odds
 from alignlib.alignment.vocabulary import VIEWS, Sentences
-from alignlib.corpus.links import Links
-from alignlib.corpus.text import offsets_of
+from alignlib.text.links import Links
+from alignlib.text.sentences import offsets_of
 
 _BORROWED = np.array([12, 6, 3], np.float32)  # The a above, for each view.
 _DISCOUNT = np.float32(0.3)  # Counts well below this say little, and are shrunk.
@@ -46,7 +46,7 @@ class LinkTable(NamedTuple):
     @classmethod
     def of(
         cls, counts: sparse.csr_array, source_rarities: np.ndarray, target_rarities: np.ndarray
-    ) -> "LinkTable":
+    ) -> LinkTable:
         """From a matrix of source by target entries."""
         source = Marginals(counts.sum(1, float).astype(np.float32), source_rarities)
         target = Marginals(counts.sum(0, float).astype(np.float32), target_rarities)
@@ -102,7 +102,7 @@ class _Side(NamedTuple):
     borrowed: np.ndarray  # The share of each token's ratio that is left to spelling.
 
     @classmethod
-    def for_sentences(cls, sentences: Sentences) -> "_Side":
+    def for_sentences(cls, sentences: Sentences) -> _Side:
         shape = (VIEWS, int(np.diff(sentences.offsets).max(initial=0)))
         own, weights, rarities, borrowed = np.empty((4, *shape), np.float32)
         entries, firsts = np.empty((2, *shape), np.uint32)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from alignlib.alignment.heuristics import BOTH, unite
-from alignlib.corpus.links import Links
+from alignlib.text.links import Links
 
 
 @dataclass(frozen=True)

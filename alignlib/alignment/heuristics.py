@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from alignlib import _checks
-from alignlib._kernels import blocks, kernel, map_threads
-from alignlib.corpus.links import Links
-from alignlib.corpus.text import offsets_of
+from alignlib._support import checks
+from alignlib._support.kernels import blocks, kernel, map_threads
+from alignlib.text.links import Links
+from alignlib.text.sentences import offsets_of
 
 HEURISTICS = ("intersect", "union", "grow-diag", "grow-diag-final", "grow-diag-final-and")
 FORWARD, REVERSE, BOTH = 1, 2, 3
@@ -32,7 +32,7 @@ def symmetrize_links(
     -------
     Links
     """
-    _checks.choice("heuristic", heuristic, HEURISTICS)
+    checks.choice("heuristic", heuristic, HEURISTICS)
     if len(forward) != len(reverse):
         raise ValueError(
             f"forward has {len(forward):,} sentence pairs but reverse has {len(reverse):,}"

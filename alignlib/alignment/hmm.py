@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alignlib._kernels import kernel
+from alignlib._support.kernels import kernel
 
 MAX_TOKENS = 1000
 """The longest sentence that is aligned. A pair with a longer side gets no links."""

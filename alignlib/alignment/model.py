@@ -8,15 +8,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from alignlib._kernels import kernel, map_threads
-from alignlib._progress import progress
+from alignlib._support.kernels import kernel, map_threads
+from alignlib._support.progress import progress
 from alignlib.alignment.emissions import LinkTable, WeightedLinks, emissions
 from alignlib.alignment.heuristics import select
 from alignlib.alignment.hmm import MAX_TOKENS, estimate_jumps, forward_backward, initial_jumps
 from alignlib.alignment.starts import WordScores, bags, start_scores
 from alignlib.alignment.vocabulary import VIEWS, Sentences, Vocabulary
-from alignlib.corpus.links import Links
-from alignlib.corpus.text import ParallelText, offsets_of
+from alignlib.text.links import Links
+from alignlib.text.sentences import ParallelText, offsets_of
 
 _BATCH_CELLS = 2**19  # Token pairs held at once by one thread.
 _NULL = 0.2  # The weight of coming from no word, where an unrelated word has about 1.
@@ -39,7 +39,7 @@ class Batch(NamedTuple):
             self.target.offsets[rows] + links.pairs[:, 1],
         )
 
-    def split(self) -> list["Batch"]:
+    def split(self) -> list[Batch]:
         """Cut into runs of bounded size, which do not depend on the number of threads."""
         cells = offsets_of(np.diff(self.source.offsets) * np.diff(self.target.offsets))
         cuts = np.flatnonzero(np.diff(cells[:-1] // _BATCH_CELLS)) + 1

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from alignlib.corpus.links import Links
-from alignlib.corpus.text import ParallelText, tokens_of
+from alignlib.text.links import Links
+from alignlib.text.sentences import ParallelText, tokens_of
 
 Link = tuple[int, int]
 
@@ -47,7 +47,7 @@ class Alignment:
         if self.probabilities is not None and len(self.probabilities) != len(self.links):
             raise ValueError("probabilities must have one value for each link")
 
-    def with_gold(self, sure: Iterable[Link], possible: Iterable[Link] = ()) -> "Alignment":
+    def with_gold(self, sure: Iterable[Link], possible: Iterable[Link] = ()) -> Alignment:
         """The same alignment, to be drawn over gold links."""
         return replace(self, sure=list(sure), possible=list(possible))
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from alignlib._kernels import kernel
+from alignlib._support.kernels import kernel
 from alignlib.alignment.vocabulary import SPELLED_LETTERS, Sentences
 
 _SAME = 300  # How much likelier a word is beside its own spelling than beside another word.

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from alignlib import _checks
-from alignlib._kernels import blocks, kernel, map_threads
+from alignlib._support import checks
+from alignlib._support.kernels import blocks, kernel, map_threads
 from alignlib.alignment.vocabulary import Vocabulary
-from alignlib.corpus.links import Links
-from alignlib.corpus.text import ParallelText, Sentence, Text, tokens_of
 from alignlib.regression import lasso, symmetrize
+from alignlib.text.links import Links
+from alignlib.text.sentences import ParallelText, Sentence, Text, tokens_of
 
 STARTS = ("lasso", "dice", "ibm1")
 STEM = 0  # The view that is scored. Short stems are the least sparse.
@@ -44,7 +44,7 @@ class WordScores:
 
         Of equal scores, such as those of a repeated word, the one nearest the diagonal wins.
         """
-        _checks.number("threshold", threshold)
+        checks.number("threshold", threshold)
         return Links.from_lists(_best_first(self.matrix(*pair), threshold) for pair in text)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from alignlib._files import FilePath, atomic_path
+from alignlib._support.files import FilePath, atomic_path
 from alignlib.alignment.hmm import JUMPS_SHAPE
 from alignlib.alignment.model import Model
 from alignlib.alignment.vocabulary import VIEWS, Vocabulary

@@ -12,7 +12,7 @@ from anyascii import anyascii
 from scipy import sparse
 
 from alignlib.alignment.hmm import COMMON_WORDS, RARE
-from alignlib.corpus.text import Text, offsets_of
+from alignlib.text.sentences import Text, offsets_of
 
 STEM_LENGTHS = (4, 6)
 VIEWS = len(STEM_LENGTHS) + 1  # From the shortest stem to the whole word.
@@ -62,7 +62,7 @@ class Sentences(NamedTuple):
     letter_counts: np.ndarray
     bigrams: np.ndarray  # A bit for each pair of adjacent letters, hashed.
 
-    def part(self, start: int, stop: int) -> "Sentences":
+    def part(self, start: int, stop: int) -> Sentences:
         """A run of the sentences."""
         offsets = self.offsets[start : stop + 1]
         return self._replace(ids=self.ids[offsets[0] : offsets[-1]], offsets=offsets - offsets[0])
@@ -78,7 +78,7 @@ class Vocabulary:
     leans: np.ndarray  # Whether each word leans on the next, as an article does.
 
     @classmethod
-    def of(cls, text: Text) -> "Vocabulary":
+    def of(cls, text: Text) -> Vocabulary:
         """The vocabulary of a text that uses all of its words and has no empty sentence."""
         views = [views_of(word) for word in text.words]
         forms: list[list[str]] = []

@@ -16,6 +16,7 @@ from functools import partial
 from importlib import import_module
 
 from alignlib import __version__
+from alignlib._support.extras import MissingExtra
 from alignlib.cli._streams import check_files
 
 
@@ -64,7 +65,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         # The reader, such as head, has left. Keep the flush at exit from failing too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
-    except (ValueError, OSError) as error:
+    except (ValueError, OSError, MissingExtra) as error:
         named = isinstance(error, OSError) and error.filename
         cause = f"{named}: {getattr(error, 'strerror', '')}" if named else error
         print(f"alignlib: error: {cause}", file=sys.stderr)

@@ -48,7 +48,7 @@ def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def read_corpus(arguments: argparse.Namespace) -> "ParallelText":
+def read_corpus(arguments: argparse.Namespace) -> ParallelText:
     """Read the text that `add_corpus_arguments` describes."""
     from alignlib.corpus import read_parallel
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-from alignlib._files import write_text
+from alignlib._support.files import write_text
 
 
 class Input(str):

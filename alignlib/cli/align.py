@@ -7,8 +7,8 @@ then the target position, counted from 0.
 import argparse
 from contextlib import ExitStack
 
-from alignlib import _checks
-from alignlib._files import atomic_path
+from alignlib._support import checks
+from alignlib._support.files import atomic_path
 from alignlib.cli._aligning import HEURISTICS, add_keep_case
 from alignlib.cli._options import add_corpus_arguments, add_output, read_corpus
 from alignlib.cli._streams import Input, Output, open_output
@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> None:
     from alignlib.alignment import Aligner
     from alignlib.corpus import format_links
 
-    threshold = _checks.number("--threshold", arguments.threshold, maximum=1)
+    threshold = checks.number("--threshold", arguments.threshold, maximum=1)
     text = read_corpus(arguments)
     with ExitStack() as stack:
         # Opened before training, so that a wrong path is reported at once.

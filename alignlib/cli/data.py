@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from alignlib._checks import choice
+    from alignlib._support.checks import choice
     from alignlib.corpus import data_folder, download_corpus
     from alignlib.corpus.datasets import NAMED
 

@@ -6,7 +6,7 @@ each given the other. The table is tab-separated, or CSV for a spreadsheet if -o
 
 import argparse
 
-from alignlib import _checks
+from alignlib._support import checks
 from alignlib.cli._aligning import add_keep_case
 from alignlib.cli._options import add_corpus_arguments, add_output, read_corpus
 from alignlib.cli._streams import open_output
@@ -31,9 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from alignlib.alignment import Aligner
 
-    _checks.number("--min-links", arguments.min_links)
+    checks.number("--min-links", arguments.min_links)
     if arguments.top is not None:
-        _checks.integer("--top", arguments.top)
+        checks.integer("--top", arguments.top)
     if arguments.model and arguments.target is not None:
         raise ValueError("--model takes one saved model, and no text")
     with open_output(arguments.output) as output:

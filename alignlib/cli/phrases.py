@@ -41,11 +41,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from alignlib import _checks, phrases
+    from alignlib import phrases
+    from alignlib._support import checks
     from alignlib.corpus import ParallelText, Text, read_lines, read_links
     from alignlib.phrases.table import MAX_LENGTH
 
-    _checks.integer("--max-length", arguments.max_length, maximum=MAX_LENGTH)
+    checks.integer("--max-length", arguments.max_length, maximum=MAX_LENGTH)
     text = read_corpus(arguments)
     links = read_links(arguments.links, text, **link_options(arguments))
     text = ParallelText(phrases.escaped(text.source), phrases.escaped(text.target))

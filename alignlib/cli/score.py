@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_link_options(parser, "GOLD")
 
 
-def _check_conventions(links: "Links", sure: "Links", possible: "Links", aer: float) -> None:
+def _check_conventions(links: Links, sure: Links, possible: Links, aer: float) -> None:
     """Warn if the files seem to number links differently, which neither shows by itself."""
     from alignlib.alignment import score_links
     from alignlib.corpus import Links
@@ -56,7 +56,7 @@ def _check_conventions(links: "Links", sure: "Links", possible: "Links", aer: fl
 def run(arguments: argparse.Namespace) -> None:
     from alignlib.alignment import score_links
     from alignlib.corpus import read_gold, read_links, read_parallel
-    from alignlib.corpus.lines import file_name
+    from alignlib.formats.lines import file_name
 
     if len(arguments.text or ()) > 2:
         raise ValueError("--text takes one file or two")

@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from alignlib.alignment import symmetrize_links
     from alignlib.corpus import format_links, read_links
-    from alignlib.corpus.lines import file_name
+    from alignlib.formats.lines import file_name
 
     paths = arguments.forward, arguments.reverse
     forward, reverse = (read_links(path, **link_options(arguments)) for path in paths)

@@ -49,15 +49,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from alignlib import _checks
+    from alignlib._support import checks
     from alignlib.corpus import Text, read_lines, tokenize
     from alignlib.translation.system import BEAM, MAX_BEAM, MAX_N, System
     from alignlib.tuning import format_nbest, read_weights
 
     n = 1 if arguments.n_best is None else arguments.n_best
     beam = BEAM if arguments.beam is None else arguments.beam
-    _checks.integer("--n-best", n, maximum=MAX_N)
-    _checks.integer("--beam", beam, maximum=MAX_BEAM)
+    checks.integer("--n-best", n, maximum=MAX_N)
+    checks.integer("--beam", beam, maximum=MAX_BEAM)
     weights = read_weights(arguments.weights, arguments.encoding) if arguments.weights else None
     text = Text.from_sentences(read_lines(arguments.input, arguments.encoding))
     if arguments.tokenize:

@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from alignlib._checks import choice
-from alignlib._files import write_text
-from alignlib._progress import progress
+from alignlib._support.checks import choice
+from alignlib._support.files import write_text
+from alignlib._support.progress import progress
 from alignlib.corpus.datasets import NAMED, data_folder
-from alignlib.corpus.lines import read_lines
-from alignlib.corpus.tables import Pair
-from alignlib.corpus.tokenizer import tokenize
+from alignlib.formats.lines import read_lines
+from alignlib.formats.tables import Pair
+from alignlib.text.tokenizer import tokenize
 
 _MAX_WORDS = 80  # Moses' usual limit for training pairs.
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from alignlib._checks import choice
-from alignlib._files import FilePath
-from alignlib.corpus.languages import language_code, language_name
-from alignlib.corpus.link_files import read_links
-from alignlib.corpus.parallel import read_with_languages
+from alignlib._support.checks import choice
+from alignlib._support.files import FilePath
 from alignlib.corpus.splits import Corpus, cached_corpus, hold_out
+from alignlib.formats.link_files import read_links
+from alignlib.formats.parallel import read_with_languages
+from alignlib.text.languages import language_code, language_name
 
 MAX_TOKENS = 200
 MIN_PAIRS = 10

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from alignlib.corpus.lines import read_lines
-from alignlib.corpus.memories import catalogue_pairs, po_pairs
 from alignlib.corpus.splits import Corpus, cached_corpus, hold_out
-from alignlib.corpus.tables import Pair
-from alignlib.corpus.text import ParallelText
-from alignlib.corpus.tokenizer import tokenize
+from alignlib.formats.lines import read_lines
+from alignlib.formats.memories import catalogue_pairs, po_pairs
+from alignlib.formats.tables import Pair
+from alignlib.text.sentences import ParallelText
+from alignlib.text.tokenizer import tokenize
 
 _BLOCK_TAG = re.compile(r"</?(?:p|li|ul|ol|div|h\d|br|dd|dt)\b[^<>]*>")
 _INLINE_TAG = re.compile(r"</?(?:a|b|i|em|strong|span|code|tt|abbr|q)\b[^<>]*>")

@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from alignlib._files import atomic_path, cache_folder
-from alignlib.corpus.links import Links
-from alignlib.corpus.text import ParallelText, Text
+from alignlib._support.files import atomic_path, cache_folder
+from alignlib.text.links import Links
+from alignlib.text.sentences import ParallelText, Text
 
 _SPLITS = ("train", "dev", "test", "out_of_domain")
 _PAPER_LENGTHS = (20, 10)  # Tokens in the long and short test sentences of Biçici and Yuret.

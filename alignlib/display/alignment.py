@@ -25,7 +25,7 @@ _MARKS = {
 }
 
 
-def picture(alignment: "Alignment", caption: str | None = None) -> Output:
+def picture(alignment: Alignment, caption: str | None = None) -> Output:
     """Draw one sentence pair's links, fainter where less probable, over any gold links it has.
 
     Parameters
@@ -69,7 +69,7 @@ def picture(alignment: "Alignment", caption: str | None = None) -> Output:
     )
 
 
-def _marks(alignment: "Alignment") -> list[tuple[int, int, str, float, str]]:
+def _marks(alignment: Alignment) -> list[tuple[int, int, str, float, str]]:
     """The row, column, kind, opacity and tooltip of each mark."""
     sure = {(i, j) for i, j in alignment.sure or ()}
     gold = sure | {(i, j) for i, j in alignment.possible}

@@ -13,7 +13,7 @@ from itertools import count, product
 from numbers import Real
 from typing import Any
 
-from alignlib._progress import building_book
+from alignlib._support.progress import building_book
 from alignlib.display.outputs import html_of, styled
 
 MAX_FRAMES = 5000
@@ -32,7 +32,7 @@ class _Control:
     start: int
 
     @classmethod
-    def of(cls, name: str, label: str, options: Iterable[Any], default: Any) -> "_Control":
+    def of(cls, name: str, label: str, options: Iterable[Any], default: Any) -> _Control:
         if isinstance(options, str) or not isinstance(options, Iterable):
             raise ValueError(f"{name} must be a list of values, not {options!r}")
         named = isinstance(options, Mapping)

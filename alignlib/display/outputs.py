@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from alignlib import __version__
-from alignlib._progress import building_book
+from alignlib._support.progress import building_book
 
 if TYPE_CHECKING:
     from alignlib.corpus import Corpus
@@ -28,7 +28,7 @@ class Output:
 
     html: str
 
-    def __add__(self, other: Any) -> "Output":
+    def __add__(self, other: Any) -> Output:
         return Output(self.html + html_of(other))
 
     def __repr__(self) -> str:
@@ -61,7 +61,7 @@ def say(*paragraphs: str, **labelled: str) -> Output:
     return Output(html + (f"<dl>{lines}</dl>" if lines else ""))
 
 
-def provenance(corpus: "Corpus", reference: "Reference | str | None" = None) -> Output:
+def provenance(corpus: Corpus, reference: Reference | str | None = None) -> Output:
     """A note that names the corpus and the reference behind a page's results."""
     source, target = corpus.languages
     text = (

@@ -7,7 +7,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 from urllib.parse import quote
 
-from alignlib._progress import building_book
+from alignlib._support.progress import building_book
 from alignlib.corpus import Corpus, load_corpus, own_corpus, tokenize
 from alignlib.corpus.own import MAX_TOKENS, parse_options
 from alignlib.display.outputs import Output, html_of, say, styled
@@ -117,7 +117,7 @@ class OwnDataForm:
         try:
             corpus = self._corpus()
             texts = (self.fields[name].value for name in ("sentence", "translation"))
-            sentence, translation = map(_typed, texts, corpus.language_codes)
+            sentence, translation = map(_typed, texts, corpus.language_codes, strict=False)
             if not sentence:
                 sentence, translation = corpus.test[0]
             shown = self._report(corpus, sentence, translation)

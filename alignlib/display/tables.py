@@ -5,6 +5,7 @@ import io
 from collections.abc import Mapping
 from dataclasses import dataclass
 from html import escape
+from importlib import resources
 from itertools import count, groupby
 from numbers import Integral, Real
 from pathlib import Path
@@ -13,7 +14,7 @@ from urllib.parse import quote
 
 import pandas as pd
 
-from alignlib._files import FilePath, atomic_path
+from alignlib._support.files import FilePath, atomic_path
 from alignlib.display.outputs import Output
 
 Formats = str | Mapping[Any, str] | None
@@ -185,8 +186,6 @@ def table(data: pd.DataFrame, caption: str, formats: Formats = None) -> Table:
 
 
 def recorded(name: str) -> pd.DataFrame:
-    """A table from the book's ``recorded`` folder, found from the current folder upwards."""
-    for folder in [Path.cwd(), *Path.cwd().parents]:
-        if (folder / "book" / "recorded").is_dir():
-            return pd.read_csv(folder / "book" / "recorded" / f"{name}.csv")
-    raise ValueError(f"name {name!r} cannot be looked up outside the book's folder")
+    """One of the book's recorded tables, which are installed with the package."""
+    with (resources.files("alignbook") / "recorded" / f"{name}.csv").open("rb") as file:
+        return pd.read_csv(file)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alignlib._kernels import kernel
-from alignlib.corpus.text import offsets_of
+from alignlib._support.kernels import kernel
+from alignlib.text.sentences import offsets_of
 
 ROWS_AT_A_TIME = 50_000
 _ZERO, _POINT, _MINUS, _PLUS, _E, _SPACE = b"0.-+e "
@@ -24,14 +24,14 @@ class Column(NamedTuple):
     offsets: np.ndarray
 
     @classmethod
-    def of(cls, items: Iterable[str]) -> "Column":
+    def of(cls, items: Iterable[str]) -> Column:
         """One item a row."""
         encoded = [f"{item} ".encode() for item in items]
         return cls(
             np.frombuffer(bytearray().join(encoded), np.uint8), offsets_of([*map(len, encoded)])
         )
 
-    def join(self, rows: np.ndarray, offsets: np.ndarray) -> "Column":
+    def join(self, rows: np.ndarray, offsets: np.ndarray) -> Column:
         """A column whose row ``r`` strings together ``rows[offsets[r]:offsets[r + 1]]``."""
         starts = self.offsets[rows]
         ends = offsets_of(self.offsets[rows + 1] - starts)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alignlib._kernels import kernel
-from alignlib.corpus.text import Text, offsets_of
+from alignlib._support.kernels import kernel
+from alignlib.text.sentences import Text, offsets_of
 
 MONOTONE, SWAP, DISCONTINUOUS = range(3)
 # The columns of an occurrence. Starts count tokens from the beginning of the corpus.
@@ -20,7 +20,7 @@ class Side(NamedTuple):
     partners: np.ndarray  # tokens of the other language, ascending
 
     @classmethod
-    def of(cls, text: Text, own: np.ndarray, other: np.ndarray) -> "Side":
+    def of(cls, text: Text, own: np.ndarray, other: np.ndarray) -> Side:
         """Index links that join tokens ``own`` of ``text`` to tokens ``other``."""
         first = offsets_of(np.bincount(own, minlength=len(text.ids)))
         partners = other[np.argsort(own, kind="stable")]

@@ -6,16 +6,15 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from alignlib._files import FilePath, write_chunks
-from alignlib._kernels import blocks, map_threads
-from alignlib._progress import progress
-from alignlib.corpus import read_lines
-from alignlib.corpus.lines import line_error
-from alignlib.corpus.links import Links
-from alignlib.corpus.text import Sentence, Text, tokens_of
+from alignlib._support.files import FilePath, write_chunks
+from alignlib._support.kernels import blocks, map_threads
+from alignlib._support.progress import progress
+from alignlib.formats.lines import line_error, read_lines
 from alignlib.phrases.columns import ROWS_AT_A_TIME, Column, lines, numbers
 from alignlib.phrases.ngrams import sort_spans
 from alignlib.phrases.table import MAX_LENGTH, PhraseTable
+from alignlib.text.links import Links
+from alignlib.text.sentences import Sentence, Text, tokens_of
 
 SEPARATOR = "|||"
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from alignlib._kernels import blocks, kernel, map_threads
-from alignlib.corpus.text import Text
+from alignlib._support.kernels import blocks, kernel, map_threads
 from alignlib.phrases.extraction import Side
+from alignlib.text.sentences import Text
 
 DECIMALS = 7  # Moses passes word probabilities through a file with this many.
 

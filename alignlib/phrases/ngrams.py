@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from alignlib._kernels import kernel
-from alignlib.corpus.text import Text, span_positions
+from alignlib._support.kernels import kernel
+from alignlib.text.sentences import Text, span_positions
 
 
 @kernel(_nrt=False)

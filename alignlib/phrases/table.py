@@ -7,12 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from alignlib import _checks
-from alignlib._kernels import blocks, map_threads
-from alignlib._progress import progress
-from alignlib.corpus import check_links
-from alignlib.corpus.links import Links
-from alignlib.corpus.text import ParallelText, Sentence, Text, offsets_of, span_positions, take_rows
+from alignlib._support import checks
+from alignlib._support.kernels import blocks, map_threads
+from alignlib._support.progress import progress
+from alignlib.formats.link_files import check_links
 from alignlib.phrases.extraction import (
     AFTER,
     BEFORE,
@@ -25,6 +23,15 @@ from alignlib.phrases.extraction import (
 )
 from alignlib.phrases.lexical import lexical_weights, token_weights
 from alignlib.phrases.ngrams import cut_spans, number_ngrams
+from alignlib.text.links import Links
+from alignlib.text.sentences import (
+    ParallelText,
+    Sentence,
+    Text,
+    offsets_of,
+    span_positions,
+    take_rows,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -107,9 +114,9 @@ class PhraseTable:
             found[starts, n] = np.where(known[place] == own, rows[place], -1)
         return found
 
-    def best(self, limit: int) -> "PhraseTable":
+    def best(self, limit: int) -> PhraseTable:
         """Keep the ``limit`` entries of each source phrase with the largest product of scores."""
-        limit = _checks.integer("limit", limit)
+        limit = checks.integer("limit", limit)
         keep = np.sort(best_in_groups(self.offsets, self.scores.prod(axis=1), limit))
         targets, rows = np.unique(self.target[keep], return_inverse=True)
         return PhraseTable(
@@ -123,7 +130,7 @@ class PhraseTable:
             None if self.links is None else self.links[keep],
         )
 
-    def translations(self, phrase: Sentence) -> "pd.DataFrame":
+    def translations(self, phrase: Sentence) -> pd.DataFrame:
         """The target phrases listed for one source phrase, with their scores, likeliest first."""
         import pandas as pd
 
@@ -239,7 +246,7 @@ def phrase_table(
     PhraseTable
         Its phrases share their ``words`` with the two sides of the corpus.
     """
-    max_length = _checks.integer("max_length", max_length, maximum=MAX_LENGTH)
+    max_length = checks.integer("max_length", max_length, maximum=MAX_LENGTH)
     check_links(links, parallel_text)
     f, e = parallel_text.source, parallel_text.target
     starts = np.column_stack([f.offsets[:-1], e.offsets[:-1]]).astype(np.int32)

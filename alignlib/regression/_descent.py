@@ -35,7 +35,7 @@ class WorkingSet(NamedTuple):
     image: np.ndarray
 
     @classmethod
-    def zeros(cls, instances: int, columns: int, products: int) -> "WorkingSet":
+    def zeros(cls, instances: int, columns: int, products: int) -> WorkingSet:
         """Room for up to ``columns`` members."""
         h, c, inverse_squares, slack, *spare = np.empty((8, columns))
         members, fit = np.empty(columns, np.uint32), np.zeros(instances)

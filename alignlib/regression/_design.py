@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from alignlib._kernels import kernel, map_threads
-from alignlib._progress import progress
+from alignlib._support.kernels import kernel, map_threads
+from alignlib._support.progress import progress
 from alignlib.regression._inputs import dense
 from alignlib.regression._ties import Distinct, Merged, Vectors
 
@@ -95,7 +95,7 @@ class Correlations(NamedTuple):
     is_reached: np.ndarray
 
     @classmethod
-    def zeros(cls, columns: int) -> "Correlations":
+    def zeros(cls, columns: int) -> Correlations:
         """With no column reached."""
         return cls(np.zeros(columns), np.zeros(columns + 1, np.uint32), np.zeros(columns, np.uint8))
 

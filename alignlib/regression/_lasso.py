@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from alignlib import _checks
+from alignlib._support import checks
 from alignlib.regression._design import design_of, solve_responses
 from alignlib.regression._inputs import Matrix
 from alignlib.regression._ties import Merged, Vectors
@@ -61,7 +61,7 @@ def lasso(
     scipy.sparse.csr_array of shape (N_Y, N_X)
         H, which stores only its non-zero coefficients.
     """
-    lams = np.array([_checks.number("lam", lam)])
+    lams = np.array([checks.number("lam", lam)])
     return solve_lasso(Merged.of(X, Y), lams, positive, tol, max_iter, candidates)
 
 
@@ -74,9 +74,9 @@ def solve_lasso(
     candidates: int | None = None,
 ) -> sparse.csr_array:
     """One H for each of ``lams``, stacked, each started from the one before."""
-    tol = _checks.number("tol", tol, maximum=0.5)
-    max_iter = _checks.integer("max_iter", max_iter, maximum=2**62)
-    screen = 0 if candidates is None else _checks.integer("candidates", candidates, maximum=2**62)
+    tol = checks.number("tol", tol, maximum=0.5)
+    max_iter = checks.integer("max_iter", max_iter, maximum=2**62)
+    screen = 0 if candidates is None else checks.integer("candidates", candidates, maximum=2**62)
     settings = Settings(lams / 2, bool(positive), tol, max_iter, screen)
     design, Y, points = design_of(problem.features), problem.responses.matrix, len(lams)
     misses = np.zeros(Y.shape[1] * points)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from alignlib import _checks
+from alignlib._support import checks
 from alignlib.regression._inputs import Matrix, check_dense_size
 from alignlib.regression._lasso import MAX_ITER, TOLERANCE, solve_lasso
 from alignlib.regression._stagewise import solve_stagewise, step_limit
@@ -48,7 +48,7 @@ class CoefficientPath:
 
     def coefficients(self, response: int = 0) -> np.ndarray:
         """One response's curves, as a dense array of shape (points, N_X)."""
-        response = _checks.integer("response", response, minimum=0, maximum=self._responses - 1)
+        response = checks.integer("response", response, minimum=0, maximum=self._responses - 1)
         check_dense_size("the curves", len(self), self.stack.shape[1], "ask for fewer points")
         return self.stack[response :: self._responses].toarray()
 
@@ -104,8 +104,8 @@ def lasso_path(
     CoefficientPath
         Its ``positions`` are the values of λ.
     """
-    points = _checks.integer("points", points)
-    ratio = _checks.number("ratio", ratio, maximum=1, strict=True)
+    points = checks.integer("points", points)
+    ratio = checks.number("ratio", ratio, maximum=1, strict=True)
     if lams is not None and (np.ndim(lams) != 1 or len(lams) == 0):
         raise ValueError(f"lams must be a sequence of at least one number, not {lams!r}")
     problem = Merged.of(X, Y)
@@ -113,7 +113,7 @@ def lasso_path(
     _check_points(points if lams is None else len(lams), responses)
     if lams is None:
         lams = _lam_max(problem, positive) * np.geomspace(1, ratio, points)
-    lams = np.array([_checks.number("lams", lam) for lam in lams])
+    lams = np.array([checks.number("lams", lam) for lam in lams])
     order = np.argsort(-lams, kind="stable")
     stack = solve_lasso(problem, lams[order], positive, tol, max_iter)
     if (np.diff(order) < 0).any():
@@ -147,7 +147,7 @@ def stagewise_path(
         Its ``positions`` are the budget spent: steps times ``eps``.
     """
     steps = step_limit(eps, budget)
-    points = steps + 1 if points is None else _checks.integer("points", points, minimum=2)
+    points = steps + 1 if points is None else checks.integer("points", points, minimum=2)
     problem = Merged.of(X, Y)
     _check_points(min(points, steps + 1), len(problem.responses.groups))
     stops = np.linspace(0, steps, min(points, steps + 1)).round().astype(np.int64)

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from alignlib import _checks
-from alignlib._progress import progress
+from alignlib._support import checks
+from alignlib._support.extras import require
+from alignlib._support.progress import progress
 from alignlib.regression._inputs import Matrix, dense
 from alignlib.regression._ties import Merged
 
@@ -33,9 +34,9 @@ def lasso_qp(X: Matrix, Y: Matrix, lam: float) -> sparse.csr_array:
     scipy.sparse.csr_array of shape (N_Y, N_X)
         H, which stores only its non-zero coefficients.
     """
-    import cvxpy as cp
+    cp = require("cvxpy", "cvxpy", "lasso_qp")
 
-    lam = _checks.number("lam", lam)
+    lam = checks.number("lam", lam)
     problem = Merged.of(X, Y)
     X, Y = problem.features.matrix, problem.responses.matrix
     columns = X.shape[1]

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import linalg, sparse
 
-from alignlib import _checks
+from alignlib._support import checks
 from alignlib.regression._inputs import Matrix, check_dense_size, checked_problem, dense
 
 _ADVICE = "select fewer instances or features, or use lasso, which stays sparse"
@@ -35,7 +35,7 @@ def ridge(X: Matrix, Y: Matrix, lam: float) -> np.ndarray:
     ValueError
         If H or the Gram matrix would take more than 2 GiB.
     """
-    lam = _checks.number("lam", lam)
+    lam = checks.number("lam", lam)
     X, Y = checked_problem(X, Y)
     (instances, features), responses = X.shape, Y.shape[1]
     side = min(instances, features)

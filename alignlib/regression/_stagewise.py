@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from alignlib import _checks
+from alignlib._support import checks
 from alignlib.regression._design import (
     Correlations,
     Design,
@@ -45,7 +45,7 @@ class _Walk(NamedTuple):
     counts: np.ndarray  # Of columns reached, columns moved and steps taken.
 
     @classmethod
-    def zeros(cls, columns: int) -> "_Walk":
+    def zeros(cls, columns: int) -> _Walk:
         return cls(
             Correlations.zeros(columns),
             np.zeros(columns, np.int64),
@@ -93,7 +93,7 @@ def stagewise(
 
 def step_limit(eps: float, budget: float) -> int:
     """The number of steps at which ``budget`` is reached."""
-    steps = _checks.number("budget", budget) / _checks.number("eps", eps, strict=True)
+    steps = checks.number("budget", budget) / checks.number("eps", eps, strict=True)
     if steps > MAX_STEPS:
         raise ValueError(f"budget / eps must be at most {MAX_STEPS:,} steps, not {steps:.3g}")
     return math.ceil(steps * (1 - 1e-12))  # 0.07 / 0.01 is a little over 7.

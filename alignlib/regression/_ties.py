@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from alignlib._kernels import kernel
+from alignlib._support.kernels import kernel
 from alignlib.regression._inputs import MAX_NONZEROS, Matrix, by_column, checked, checked_problem
 
 
@@ -22,7 +22,7 @@ class Vectors(NamedTuple):
     values: np.ndarray
 
     @classmethod
-    def of(cls, matrix: sparse.csc_array | sparse.csr_array) -> "Vectors":
+    def of(cls, matrix: sparse.csc_array | sparse.csr_array) -> Vectors:
         """The columns of a CSC matrix, or the rows of a CSR one."""
         return cls(matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data)
 
@@ -130,7 +130,7 @@ class Merged:
     responses: Distinct
 
     @classmethod
-    def of(cls, X: Matrix, Y: Matrix) -> "Merged":
+    def of(cls, X: Matrix, Y: Matrix) -> Merged:
         """Check and merge a user's matrices."""
         X, Y = checked_problem(X, Y)
         return cls(distinct_columns(X, largest_only=True), distinct_columns(Y, largest_only=False))

@@ -53,7 +53,7 @@ class Scratch(NamedTuple):
     sizes: np.ndarray  # The heavy and total members of the set, for a path that is resumed.
 
     @classmethod
-    def for_design(cls, design: Design) -> "Scratch":
+    def for_design(cls, design: Design) -> Scratch:
         """Room to solve any response."""
         instances, columns = len(design.rows.starts) - 1, len(design.squares)
         products = min(design.gram.size, _HEAVY * len(design.columns.values))

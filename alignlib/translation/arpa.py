@@ -10,13 +10,13 @@ from itertools import count, zip_longest
 
 import numpy as np
 
-from alignlib._files import FilePath, write_chunks
-from alignlib._kernels import blocks, kernel, map_threads
-from alignlib._progress import progress
-from alignlib.corpus.lines import line_error, read_blocks
-from alignlib.corpus.text import Text, offsets_of
+from alignlib._support.files import FilePath, write_chunks
+from alignlib._support.hashing import number_spans
+from alignlib._support.kernels import blocks, kernel, map_threads
+from alignlib._support.progress import progress
+from alignlib.formats.lines import line_error, read_blocks
 from alignlib.phrases.columns import ROWS_AT_A_TIME, Column, lines, numbers
-from alignlib.translation.hashing import number_spans
+from alignlib.text.sentences import Text, offsets_of
 from alignlib.translation.ngram_model import MARKERS, MAX_ORDER, LanguageModel, Trie
 
 UNLISTED = -100.0  # KenLM's log probability for unknown words in a model with no <unk>

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from alignlib._cache import cached
 from alignlib.corpus import Corpus
+from alignlib.experiments.cache import cached
 from alignlib.translation.system import System
 from alignlib.tuning.nbest import NBestList
 from alignlib.tuning.weights import Weights

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from alignlib._files import FilePath
-from alignlib.corpus.lines import line_error
+from alignlib._support.files import FilePath
+from alignlib.formats.lines import line_error
 from alignlib.translation.search import MAX_DISTORTION
 from alignlib.tuning.weights import Weights, format_weights, parse_weights, read_ini
 

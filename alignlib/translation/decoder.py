@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from alignlib._kernels import blocks, map_threads
-from alignlib.corpus.text import Text
+from alignlib._support.kernels import blocks, map_threads
 from alignlib.phrases.table import PhraseTable
+from alignlib.text.sentences import Text
 from alignlib.translation.ngram_model import Automaton, LanguageModel
 from alignlib.translation.options import (
     AFTER,

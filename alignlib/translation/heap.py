@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from alignlib._kernels import kernel
+from alignlib._support.kernels import kernel
 
 ENTRY = np.dtype([("priority", np.float64), ("item", np.int64)])
 

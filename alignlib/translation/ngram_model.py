@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alignlib._kernels import kernel
-from alignlib.corpus.text import Sentence, Text, offsets_of
+from alignlib._support.hashing import number_spans, probe
+from alignlib._support.kernels import kernel
 from alignlib.phrases.ngrams import number_ngrams
-from alignlib.translation.hashing import number_spans, probe
+from alignlib.text.sentences import Sentence, Text, offsets_of
 
 UNKNOWN, BEGIN, END = range(3)
 MARKERS = ("<unk>", "<s>", "</s>")
@@ -83,7 +83,7 @@ class Trie(NamedTuple):
     suffix: np.ndarray  # the node without its first word
 
     @classmethod
-    def of(cls, text: Text, order: int) -> tuple["Trie", np.ndarray]:
+    def of(cls, text: Text, order: int) -> tuple[Trie, np.ndarray]:
         """All n-grams of a text, and the node of the n words from ``p`` on, at ``[p, n - 1]``."""
         nodes = number_ngrams(text, order)
         example = np.empty(nodes.max() + 2, np.int32)
@@ -104,7 +104,7 @@ class Trie(NamedTuple):
         return cls(levels, *map(np.concatenate, (word, context, suffix))), nodes
 
     @classmethod
-    def of_rows(cls, ngrams: Text) -> tuple["Trie", np.ndarray]:
+    def of_rows(cls, ngrams: Text) -> tuple[Trie, np.ndarray]:
         """The n-grams that are a text's rows, with all their parts, and the node of each row."""
         ids, order = ngrams.ids, int(ngrams.lengths.max())
         nodes = np.empty(len(ngrams), np.int64)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alignlib.corpus.text import Text, offsets_of, take_rows
 from alignlib.phrases.table import PhraseTable, best_in_groups
+from alignlib.text.sentences import Text, offsets_of, take_rows
 from alignlib.translation.ngram_model import LanguageModel
 
 # Columns of the decoder's features, in Moses' order. The phrase table's scores come last.

@@ -7,9 +7,9 @@ repeat that one's translations at a lower score, and is dropped.
 
 import numpy as np
 
-from alignlib._kernels import kernel
-from alignlib.corpus.text import offsets_of
-from alignlib.translation.hashing import SPREAD, probe
+from alignlib._support.hashing import SPREAD, probe
+from alignlib._support.kernels import kernel
+from alignlib.text.sentences import offsets_of
 from alignlib.translation.heap import ENTRY, pop, push
 from alignlib.translation.options import Choices
 from alignlib.translation.search import SLOT, Lattice, mix

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alignlib._kernels import kernel
+from alignlib._support.hashing import SPREAD, probe, slot_of
+from alignlib._support.kernels import kernel
 from alignlib.phrases.extraction import DISCONTINUOUS, MONOTONE, SWAP
-from alignlib.translation.hashing import SPREAD, probe, slot_of
 from alignlib.translation.heap import ENTRY, pop, push, replace_top
 from alignlib.translation.ngram_model import (
     ARC,

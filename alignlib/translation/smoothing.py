@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from alignlib import _checks
-from alignlib.corpus.text import Sentence, Text
+from alignlib._support import checks
+from alignlib.text.sentences import Sentence, Text
 from alignlib.translation.ngram_model import (
     BEGIN,
     END,
@@ -61,7 +61,7 @@ def kneser_ney(sentences: Iterable[Sentence] | Text, order: int = 4) -> Language
     1 and 1.5. Unigrams are interpolated with the uniform distribution, which gives ``<unk>`` its
     probability.
     """
-    order = _checks.integer("order", order, maximum=MAX_ORDER)
+    order = checks.integer("order", order, maximum=MAX_ORDER)
     text = Text.from_sentences(sentences)
     if not len(text):
         raise ValueError("sentences must not be empty")

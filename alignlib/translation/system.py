@@ -9,13 +9,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from alignlib import _checks
-from alignlib._cache import fingerprint
-from alignlib._files import FilePath, atomic_path
-from alignlib._progress import progress
+from alignlib._support import checks
+from alignlib._support.files import FilePath, atomic_path
+from alignlib._support.progress import progress
 from alignlib.alignment import Aligner
-from alignlib.corpus.links import Links
-from alignlib.corpus.text import ParallelText, Sentence, Text, offsets_of
+from alignlib.experiments.cache import fingerprint
 from alignlib.phrases import (
     PhraseTable,
     escaped,
@@ -24,6 +22,8 @@ from alignlib.phrases import (
     write_phrase_table,
     write_reordering_table,
 )
+from alignlib.text.links import Links
+from alignlib.text.sentences import ParallelText, Sentence, Text, offsets_of
 from alignlib.translation.arpa import read_arpa, write_arpa
 from alignlib.translation.config import (
     DISTORTION_LIMIT,
@@ -92,10 +92,8 @@ class System:
     )
 
     def __post_init__(self) -> None:
-        _checks.integer(
-            "distortion_limit", self.distortion_limit, minimum=0, maximum=MAX_DISTORTION
-        )
-        _checks.integer("table_limit", self.table_limit)
+        checks.integer("distortion_limit", self.distortion_limit, minimum=0, maximum=MAX_DISTORTION)
+        checks.integer("table_limit", self.table_limit)
         self._vector(None)
 
     @classmethod
@@ -108,7 +106,7 @@ class System:
         max_length: int = 7,
         order: int = 4,
         translations: int = 40,
-    ) -> "System":
+    ) -> System:
         """Align a corpus, extract its phrases, and model its target side. Weights are untuned.
 
         Parameters
@@ -125,7 +123,7 @@ class System:
         translations : int
             How many to keep for each source phrase, by the product of their four scores.
         """
-        _checks.integer("translations", translations)
+        checks.integer("translations", translations)
         pairs = ParallelText(escaped(parallel_text.source), escaped(parallel_text.target))
         model = kneser_ney(pairs.target, order)
         if links is None:
@@ -144,7 +142,7 @@ class System:
         *,
         only: Iterable[Sentence] | Text | None = None,
         encoding: str = "utf-8",
-    ) -> "System":
+    ) -> System:
         """Read a moses.ini, or the one in a folder, and the text files that it names.
 
         ``only`` keeps just the phrases that some sentences need.
@@ -191,7 +189,7 @@ class System:
         """The decoder's columns under each label."""
         widths = {REORDERING: 6, TABLE: self.table.scores.shape[1]}
         bounds = offsets_of([widths.get(kind, 1) for kind in LABELS])
-        columns = zip(LABELS, map(range, bounds[:-1], bounds[1:]), strict=True)
+        columns = zip(LABELS, map(range, bounds[:-1], bounds[1:], strict=False), strict=True)
         return {self.names[kind]: own for kind, own in columns if kind in self.names}
 
     @property
@@ -226,14 +224,14 @@ class System:
             values, own = np.ravel(weights.get(label, [])).tolist(), columns[label]
             if len(values) != len(own):
                 raise ValueError(f"{label} needs {len(own)} weight(s), not {len(values)}")
-            vector[own] = [_checks.number(label, v, minimum=-1e30, maximum=1e30) for v in values]
+            vector[own] = [checks.number(label, v, minimum=-1e30, maximum=1e30) for v in values]
         return vector
 
     def _search(
         self, text: Text, weights: Weights | None, n: int, beam: int
     ) -> Iterable[Translations]:
-        n = _checks.integer("n", n, maximum=MAX_N)
-        beam = _checks.integer("beam", beam, maximum=MAX_BEAM)
+        n = checks.integer("n", n, maximum=MAX_N)
+        beam = checks.integer("beam", beam, maximum=MAX_BEAM)
         most = MAX_SEARCH // max(n, beam, BEAM)
         for row in np.flatnonzero(text.lengths > most)[:1]:
             raise ValueError(
@@ -297,7 +295,7 @@ class System:
 
     def explain(
         self, sentence: Sentence, weights: Weights | None = None, *, beam: int = BEAM
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """The phrases of the best translation, in its order, and what each adds to the features.
 
         The columns are ``start`` and ``stop`` in the sentence, ``source``, ``target``, and one

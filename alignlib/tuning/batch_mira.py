@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from alignlib import _checks
-from alignlib._kernels import kernel
-from alignlib._progress import progress
+from alignlib._support import checks
+from alignlib._support.kernels import kernel
+from alignlib._support.progress import progress
 from alignlib.tuning.bleu_score import WIDTH, bleu_of
 from alignlib.tuning.tuning_set import Tuned, TuningSet
 
@@ -83,9 +83,9 @@ def mira(
         Passes over the sentences, and the seed of their order.
     """
     initial = dev.start(initial)
-    c = _checks.number("c", c, strict=True)
-    epochs = _checks.integer("epochs", epochs)
-    random = np.random.default_rng(_checks.integer("seed", seed, minimum=0))
+    c = checks.number("c", c, strict=True)
+    epochs = checks.integer("epochs", epochs)
+    random = np.random.default_rng(checks.integer("seed", seed, minimum=0))
     matrix = dev.matrix
     rows = matrix.indptr.astype(np.uint64), matrix.indices.astype(np.uint32), matrix.data
     vectors, background, trial = np.zeros((3, len(initial))), np.ones(WIDTH), np.empty(WIDTH)

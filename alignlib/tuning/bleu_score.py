@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from alignlib._kernels import kernel
-from alignlib.corpus.text import Text, offsets_of
+from alignlib._support.kernels import kernel
+from alignlib.text.sentences import Text, offsets_of
 
 ORDER = 4
 MATCHES = 2

@@ -6,9 +6,9 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from alignlib import _checks
-from alignlib._kernels import map_threads
-from alignlib._progress import progress
+from alignlib._support import checks
+from alignlib._support.kernels import map_threads
+from alignlib._support.progress import progress
 from alignlib.tuning.tuning_set import TuningSet
 
 MAX_FEATURES = 200
@@ -33,7 +33,7 @@ class Objective(Protocol):
     def value(self, weights: np.ndarray) -> float:
         """The objective at a point."""
 
-    def step(self, ray: "Ray") -> tuple[float, float]:
+    def step(self, ray: Ray) -> tuple[float, float]:
         """The best step along a line, and the objective there."""
 
 
@@ -80,7 +80,7 @@ def spread(dev: TuningSet, weights: np.ndarray) -> float:
 
 def random_points(basis: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
     """Random combinations of ``basis``, about as long as one of its directions."""
-    count = _checks.integer("restarts", count, minimum=0, maximum=MAX_RESTARTS)
+    count = checks.integer("restarts", count, minimum=0, maximum=MAX_RESTARTS)
     return random.normal(size=(count, len(basis))) @ basis / np.sqrt(len(basis) or 1)
 
 

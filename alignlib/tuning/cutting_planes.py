@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from alignlib._progress import progress
+from alignlib._support.extras import require
+from alignlib._support.progress import progress
 
 _PLANES = 32
 _MAX_ROUNDS = 1000
@@ -15,7 +16,7 @@ class _Dual:
     """max <heights, a> - a' gram a / 2 over the simplex. Its size does not grow with features."""
 
     def __init__(self) -> None:
-        import cvxpy as cp
+        cp = require("cvxpy", "cvxpy", "The cutting-plane optimiser")
 
         self.shares = cp.Variable(_PLANES, nonneg=True)
         self.heights, self.root = cp.Parameter(_PLANES), cp.Parameter((_PLANES, _PLANES))

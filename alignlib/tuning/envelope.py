@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from alignlib._kernels import kernel
+from alignlib._support.kernels import kernel
 from alignlib.tuning.bleu_score import WIDTH, bleu_of
 from alignlib.tuning.tuning_set import TuningSet
 
@@ -125,7 +125,7 @@ class Line:
     @classmethod
     def of(
         cls, dev: TuningSet, intercepts: np.ndarray, slopes: np.ndarray, reach: float = np.inf
-    ) -> "Line":
+    ) -> Line:
         """Follow the winners of ``intercepts + alpha * slopes`` for ``abs(alpha) < reach``.
 
         Both arrays have one entry per row. A short reach leaves few contenders, and is quicker.

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from alignlib import _checks
+from alignlib._support import checks
 from alignlib.tuning.bleu_score import COUNTS, MATCHES, ORDER
 from alignlib.tuning.climbing import Ray, climb, random_points, spread, whitened_basis
 from alignlib.tuning.envelope import Line
@@ -52,8 +52,8 @@ def mert(
         Fixes the random starts and directions.
     """
     initial = dev.start(initial)
-    window = _checks.integer("window", window, minimum=0, maximum=10**9)
-    random = np.random.default_rng(_checks.integer("seed", seed, minimum=0))
+    window = checks.integer("window", window, minimum=0, maximum=10**9)
+    random = np.random.default_rng(checks.integer("seed", seed, minimum=0))
     basis = whitened_basis(dev)
     starts = [initial * dev.varies, *random_points(basis, restarts, random)]
     return _finish(dev, climb(dev, _Bleu(dev, window), starts, basis, random), initial)
@@ -94,8 +94,8 @@ def smoothed_mert(
     from scipy.optimize import minimize
 
     initial = dev.start(initial)
-    sharpness = _checks.number("sharpness", sharpness, strict=True)
-    random = np.random.default_rng(_checks.integer("seed", seed, minimum=0))
+    sharpness = checks.number("sharpness", sharpness, strict=True)
+    random = np.random.default_rng(checks.integer("seed", seed, minimum=0))
     basis = whitened_basis(dev)
     features = dev.centred(dev.many_scores(basis))
     stats = np.ascontiguousarray(dev.stats.T, np.float64)

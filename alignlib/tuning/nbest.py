@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
-from alignlib.corpus.text import Text, offsets_of, take_rows
+from alignlib.text.sentences import Text, offsets_of, take_rows
 from alignlib.tuning.weights import Weights, is_sparse_name
 
 
@@ -54,7 +54,7 @@ class NBestList:
         totals: Any = None,
         sparse: Any = None,
         sparse_names: Sequence[str] = (),
-    ) -> "NBestList":
+    ) -> NBestList:
         """Group rows by sentence, keeping their order within each.
 
         Parameters
@@ -98,7 +98,7 @@ class NBestList:
             return built
         return built._with_rows(np.argsort(ids, kind="stable"), distinct, offsets)
 
-    def _with_rows(self, rows: np.ndarray, ids: np.ndarray, offsets: np.ndarray) -> "NBestList":
+    def _with_rows(self, rows: np.ndarray, ids: np.ndarray, offsets: np.ndarray) -> NBestList:
         return replace(
             self,
             ids=ids,
@@ -112,7 +112,7 @@ class NBestList:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def __getitem__(self, sentences: slice | list[int] | np.ndarray) -> "NBestList":
+    def __getitem__(self, sentences: slice | list[int] | np.ndarray) -> NBestList:
         rows, offsets = take_rows(self.offsets, sentences)
         return self._with_rows(rows, np.atleast_1d(self.ids[sentences]), offsets)
 
@@ -200,7 +200,7 @@ class NBestList:
             fitted = lsmr(features, totals, atol=1e-10, btol=1e-10, maxiter=200)[0]
         return np.pad(fitted, (0, len(self.names) - len(fitted)))
 
-    def with_dense(self, label: str, values: Any) -> "NBestList":
+    def with_dense(self, label: str, values: Any) -> NBestList:
         """Add a dense feature, from an array of shape (rows,) or (rows, columns)."""
         if label in self.labels:
             raise ValueError(f"label {label} is already in the list")
@@ -210,7 +210,7 @@ class NBestList:
         labels = {**self.labels, label: dense.shape[1] - self.dense.shape[1]}
         return self._with_features(dense, labels, self.sparse, self.sparse_names)
 
-    def with_sparse(self, names: Sequence[str], matrix: Any) -> "NBestList":
+    def with_sparse(self, names: Sequence[str], matrix: Any) -> NBestList:
         """Add sparse features, from a matrix of shape (rows, names).
 
         In a file, Moses tells a sparse feature by an underscore in its name, so each needs one.
@@ -225,7 +225,7 @@ class NBestList:
 
     def _with_features(
         self, dense: np.ndarray, labels: Mapping[str, int], sparse: Any, names: Sequence[str]
-    ) -> "NBestList":
+    ) -> NBestList:
         # Rows stand for themselves here, so that the sentences of a subset keep their order.
         rows = np.arange(len(self.dense))
         checked = self.build(
@@ -233,7 +233,7 @@ class NBestList:
         )
         return replace(checked, ids=self.ids, offsets=self.offsets, totals=self.totals)
 
-    def merge(self, other: "NBestList") -> "NBestList":
+    def merge(self, other: NBestList) -> NBestList:
         """The hypotheses of both lists, less repeats of the same words with the same features."""
         if list(self.labels.items()) != list(other.labels.items()):
             raise ValueError(f"other has the features {other.labels}, not {self.labels}")

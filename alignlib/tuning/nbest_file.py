@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from alignlib._files import FilePath
-from alignlib._progress import progress
-from alignlib.corpus import Text, read_lines, tokens_of
-from alignlib.corpus.lines import file_name, line_error
+from alignlib._support.files import FilePath
+from alignlib._support.progress import progress
+from alignlib.formats.lines import file_name, line_error, read_lines
+from alignlib.text.sentences import Text, tokens_of
 from alignlib.tuning.nbest import NBestList
 from alignlib.tuning.weights import finite_number, is_sparse_name
 
@@ -111,7 +111,7 @@ def _total(fields: list[str]) -> float:
     """The decoder's score, or 0 where the fourth field is absent or holds something else."""
     try:
         total = float(fields[3])
-    except (IndexError, ValueError):
+    except IndexError, ValueError:
         return 0.0
     if not math.isfinite(total):
         raise ValueError(f"the total {fields[3].strip()!r} is not a finite number")

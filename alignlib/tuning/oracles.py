@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from alignlib._kernels import kernel
+from alignlib._support.kernels import kernel
 from alignlib.tuning.bleu_score import WIDTH, bleu_of, sentence_bleu
 from alignlib.tuning.tuning_set import TuningSet
 

@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from alignlib import _checks
-from alignlib._files import FilePath, write_text
-from alignlib._progress import progress
-from alignlib.corpus.text import Text
+from alignlib._support import checks
+from alignlib._support.files import FilePath, write_text
+from alignlib._support.progress import progress
+from alignlib.text.sentences import Text
 from alignlib.tuning.bleu_score import Sentences
 from alignlib.tuning.error_rate import mert
 from alignlib.tuning.nbest import NBestList, digest_of
@@ -92,7 +92,7 @@ def tune_system(
     list of Round
         The tuned weights are those of the last.
     """
-    iterations = _checks.integer("iterations", iterations)
+    iterations = checks.integer("iterations", iterations)
     if isinstance(references, Text) or any(isinstance(one, str) for one in references):
         raise ValueError("references must be a list of sets of references, such as [sentences]")
     texts = [Text.from_sentences(one) for one in references]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from alignlib import _checks
+from alignlib._support import checks
 from alignlib.tuning.bleu_score import sentence_bleu
 from alignlib.tuning.climbing import Ray, climb, random_points, spread, whitened_basis
 from alignlib.tuning.cutting_planes import minimize_with_planes
@@ -45,9 +45,9 @@ class SvmObjective:
     optimizer: str = "envelope"
 
     def __post_init__(self) -> None:
-        _checks.choice("optimizer", self.optimizer, GRIDS)
-        _checks.number("lam", self.lam, strict=self.optimizer == "cutting-plane")
-        _checks.number("q", self.q, strict=True)
+        checks.choice("optimizer", self.optimizer, GRIDS)
+        checks.number("lam", self.lam, strict=self.optimizer == "cutting-plane")
+        checks.number("q", self.q, strict=True)
 
     @cached_property
     def _oracle(self) -> tuple[float, np.ndarray]:
@@ -144,11 +144,11 @@ def structural_svm(
     restarts, seed : int
         Random starts to add to the line searches, and the seed of starts and directions.
     """
-    lams, qs = GRIDS[_checks.choice("optimizer", optimizer, GRIDS)]
+    lams, qs = GRIDS[checks.choice("optimizer", optimizer, GRIDS)]
     lam, q = lams[1] if lam is None else lam, qs[1] if q is None else q
     objective = SvmObjective(dev, lam, q, optimizer)
     initial = dev.start(initial)
-    random = np.random.default_rng(_checks.integer("seed", seed, minimum=0))
+    random = np.random.default_rng(checks.integer("seed", seed, minimum=0))
     length = np.linalg.norm(initial * dev.varies)
     if length == 0:
         raise ValueError("initial weights are all zero, so they cannot fix the SVM's scale")

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from alignlib._kernels import kernel
-from alignlib.corpus.text import take_rows
+from alignlib._support.kernels import kernel
+from alignlib.text.sentences import take_rows
 from alignlib.tuning.bleu_score import Sentences, bleu, bleu_statistics
 from alignlib.tuning.nbest import NBestList, digest_of
 
@@ -50,7 +50,7 @@ class TuningSet:
     stats: np.ndarray  # int32, shape (rows, 10)
 
     @classmethod
-    def build(cls, nbest: NBestList, *references: Sentences) -> "TuningSet":
+    def build(cls, nbest: NBestList, *references: Sentences) -> TuningSet:
         """Score a list. Each set of references is indexed by sentence id."""
         stats = bleu_statistics(nbest.hypotheses, *references, ids=nbest.row_ids)
         columns = np.ascontiguousarray(nbest.dense.T)
@@ -59,7 +59,7 @@ class TuningSet:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def __getitem__(self, sentences: slice | list[int] | np.ndarray) -> "TuningSet":
+    def __getitem__(self, sentences: slice | list[int] | np.ndarray) -> TuningSet:
         return self.with_rows(*take_rows(self.offsets, sentences))
 
     def __repr__(self) -> str:
@@ -68,7 +68,7 @@ class TuningSet:
             f"{len(self.names):,} features>"
         )
 
-    def with_rows(self, rows: np.ndarray, offsets: np.ndarray) -> "TuningSet":
+    def with_rows(self, rows: np.ndarray, offsets: np.ndarray) -> TuningSet:
         """Keep some rows, grouped into sentences by new offsets."""
         sparse = self.sparse[rows] if self.sparse.shape[1] else csr_array((len(rows), 0))
         columns, stats = self.columns.take(rows, axis=1), self.stats.take(rows, axis=0)
@@ -164,7 +164,7 @@ class Tuned:
     bleu: float
 
     @classmethod
-    def of(cls, dev: TuningSet, weights: np.ndarray) -> "Tuned":
+    def of(cls, dev: TuningSet, weights: np.ndarray) -> Tuned:
         """Score a tuner's final weights, and refuse those that rank nothing."""
         if not weights[dev.varies].any():
             raise ValueError("tuning ended at all-zero weights, which rank nothing")

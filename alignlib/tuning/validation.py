@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from alignlib import _checks
-from alignlib._kernels import map_threads
-from alignlib._progress import progress
+from alignlib._support import checks
+from alignlib._support.kernels import map_threads
+from alignlib._support.progress import progress
 from alignlib.tuning.bleu_score import WIDTH, bleu
 from alignlib.tuning.svm import GRIDS, structural_svm
 from alignlib.tuning.tuning_set import Tuner, TuningSet
@@ -52,14 +52,14 @@ def cross_validate(
         The values to try for each of the tuner's arguments, such as ``lam=[1, 10], q=[1, 10]``.
     """
     initial = dev.start(initial)
-    folds = _checks.integer("folds", folds, minimum=2)
+    folds = checks.integer("folds", folds, minimum=2)
     if folds > len(dev):
         raise ValueError(f"folds must be at most the number of sentences, {len(dev)}, not {folds}")
     for name, values in grid.items():
         if np.ndim(values) != 1 or len(values) == 0:
             raise ValueError(f"{name} must be a list of values to try, not {values!r}")
     settings = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
-    random = np.random.default_rng(_checks.integer("seed", seed, minimum=0))
+    random = np.random.default_rng(checks.integer("seed", seed, minimum=0))
     fold_of = random.permutation(len(dev)) % folds
 
     def held_out_stats(fold: int) -> np.ndarray:
@@ -93,10 +93,10 @@ def svm_settings(
     By default three values of each are tried, which suit the optimizer.
     To save time the trials use 2 restarts, and no more folds than there are sentences.
     """
-    lams, qs = GRIDS[_checks.choice("optimizer", others.get("optimizer", "envelope"), GRIDS)]
+    lams, qs = GRIDS[checks.choice("optimizer", others.get("optimizer", "envelope"), GRIDS)]
     lams = lams if lam is None else np.ravel(lam).tolist()
     qs = qs if q is None else np.ravel(q).tolist()
-    folds = min(_checks.integer("folds", folds, minimum=2), len(dev))
+    folds = min(checks.integer("folds", folds, minimum=2), len(dev))
     if folds == 1 or len(lams) == len(qs) == 1:
         return {**others, "lam": lams[len(lams) // 2], "q": qs[len(qs) // 2]}
     trial = partial(structural_svm, **{**others, "restarts": 2})

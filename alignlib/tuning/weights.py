@@ -3,9 +3,9 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from alignlib._files import FilePath
-from alignlib.corpus import read_lines, tokens_of
-from alignlib.corpus.lines import file_name, line_error
+from alignlib._support.files import FilePath
+from alignlib.formats.lines import file_name, line_error, read_lines
+from alignlib.text.sentences import tokens_of
 
 Weights = Mapping[str, Sequence[float]]
 Sections = dict[str, list[tuple[int, str]]]

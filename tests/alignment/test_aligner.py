@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alignlib import _kernels
+from alignlib._support import kernels
 from alignlib.alignment import (
     HEURISTICS,
     Aligner,
@@ -53,7 +53,7 @@ def test_threads_change_nothing(cipher, monkeypatch):
     monkeypatch.setattr(model, "_BATCH_CELLS", 2000)
     results = []
     for threads in (1, 3):
-        monkeypatch.setattr(_kernels, "thread_count", lambda n=threads: n)
+        monkeypatch.setattr(kernels, "thread_count", lambda n=threads: n)
         results.append(Aligner().fit(cipher[0]).align(cipher[0]))
     assert same(*results)
 

@@ -4,7 +4,7 @@ import sys
 import time
 from pathlib import Path
 
-RECORDED = Path(__file__).parents[2] / "book" / "recorded"
+RECORDED = Path(__file__).parents[2] / "book" / "alignbook" / "recorded"
 
 
 def measure(function, repeats=3):

@@ -9,10 +9,10 @@ import argparse
 import numpy as np
 import pandas as pd
 
-from alignlib._cache import result_path
-from alignlib._progress import progress
+from alignlib._support.progress import progress
 from alignlib.corpus import load_translation_corpus
 from alignlib.experiments import cached
+from alignlib.experiments.cache import result_path
 from alignlib.translation import baseline_lists, baseline_system
 from alignlib.tuning import (
     TuningSet,
@@ -93,7 +93,7 @@ def compared(runs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--record", action="store_true", help="write book/recorded/")
+    parser.add_argument("--record", action="store_true", help="write book/alignbook/recorded/")
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--iterations", type=int, default=4)
     arguments = parser.parse_args()

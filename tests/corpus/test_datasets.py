@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from alignlib._files import cache_folder
+from alignlib._support.files import cache_folder
 from alignlib.corpus import check_links, load_corpus, load_translation_corpus, own_corpus
 
 

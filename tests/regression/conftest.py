@@ -3,8 +3,8 @@ from itertools import islice
 
 import pytest
 
-from alignlib.corpus.text import ParallelText, Text
 from alignlib.problem import TrainingSet
+from alignlib.text.sentences import ParallelText, Text
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,4 @@
 import cvxpy as cp
-import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -182,7 +181,7 @@ def test_thread_count_changes_nothing(monkeypatch, solve, strength):
     X, Y = tied(2, m=60, features=100, responses=600)
     results = []
     for threads in 1, 3:
-        monkeypatch.setattr(numba, "get_num_threads", lambda threads=threads: threads)
+        monkeypatch.setattr("alignlib._support.kernels.thread_count", lambda n=threads: n)
         results.append(solve(X, Y, strength).toarray())
     assert results[0].any() and np.array_equal(*results)
 

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alignlib.corpus import lines, read_lines
+from alignlib.corpus import read_lines
+from alignlib.formats import lines
 from alignlib.translation import kneser_ney, read_arpa, write_arpa
 
 # It has no <unk>, and lists "b a b" with neither "b a" nor a back-off weight for "a b".

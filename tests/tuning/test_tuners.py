@@ -8,7 +8,7 @@ import pytest
 from scipy.optimize import check_grad
 from scipy.sparse import csr_array, random_array
 
-from alignlib import _kernels
+from alignlib._support import kernels
 from alignlib.corpus import read_lines
 from alignlib.tuning import (
     SvmObjective,
@@ -124,7 +124,7 @@ def test_mert_ignores_the_scale_of_features(scale, dev, initial):
 def test_threads_do_not_change_the_result(dev, initial, monkeypatch):
     found = []
     for threads in (1, 3):
-        monkeypatch.setattr(_kernels, "thread_count", lambda threads=threads: threads)
+        monkeypatch.setattr(kernels, "thread_count", lambda threads=threads: threads)
         found.append(mert(dev, initial).weights)
     assert np.array_equal(*found)
 

@@ -14,7 +14,7 @@ def building_book() -> bool:
     return "ALIGNLIB_BUILD" in os.environ
 
 
-def progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterable[Item]:
+def progress[Item](items: Iterable[Item], label: str, total: int | None = None) -> Iterable[Item]:
     """Show a bar on standard error once ``items`` has taken two seconds."""
     hidden = building_book()
     return tqdm(items, label, total, leave=False, delay=2, mininterval=0.5, disable=hidden)

@@ -8,7 +8,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from alignlib.corpus.text import offsets_of, take_rows
+from alignlib.text.sentences import offsets_of, take_rows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,7 +22,7 @@ class Links:
     offsets: np.ndarray  # int64
 
     @classmethod
-    def from_lists(cls, sentences: Iterable[Iterable[tuple[int, int]]]) -> "Links":
+    def from_lists(cls, sentences: Iterable[Iterable[tuple[int, int]]]) -> Links:
         """Build from one collection of (i, j) pairs for each sentence pair."""
         rows = [sorted(set(links)) for links in sentences]
         pairs = np.array([link for row in rows for link in row], np.int32)
@@ -31,7 +31,7 @@ class Links:
         return cls(pairs.reshape(-1, 2), offsets_of([len(row) for row in rows]))
 
     @classmethod
-    def from_arrays(cls, rows: np.ndarray, pairs: np.ndarray, count: int) -> "Links":
+    def from_arrays(cls, rows: np.ndarray, pairs: np.ndarray, count: int) -> Links:
         """Build from each link's sentence number and (i, j), in any order, for ``count`` pairs."""
         width = int(pairs.max(initial=0)) + 1
         keys = rows.astype(np.int64)  # One number for each link, worked on in place.
@@ -52,7 +52,7 @@ class Links:
         """The sentence pair of each link."""
         return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.offsets))
 
-    def swapped(self) -> "Links":
+    def swapped(self) -> Links:
         """The same links with source and target exchanged."""
         return Links.from_arrays(self.rows, self.pairs[:, ::-1], len(self))
 
@@ -67,7 +67,7 @@ class Links:
     @overload
     def __getitem__(self, rows: int) -> list[tuple[int, int]]: ...
     @overload
-    def __getitem__(self, rows: slice | list[int] | np.ndarray) -> "Links": ...
+    def __getitem__(self, rows: slice | list[int] | np.ndarray) -> Links: ...
     def __getitem__(self, rows: Any) -> Any:
         if isinstance(rows, int | np.integer):
             row = range(len(self))[rows]

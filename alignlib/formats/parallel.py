@@ -5,14 +5,14 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from alignlib._checks import choice
-from alignlib._files import FilePath
-from alignlib.corpus import tokenizer
-from alignlib.corpus.languages import language_code
-from alignlib.corpus.lines import file_name, read_lines
-from alignlib.corpus.memories import po_pairs, tmx_pairs
-from alignlib.corpus.tables import Pair, csv_rows, separated_pairs, table_pairs, tsv_rows
-from alignlib.corpus.text import ParallelText, Text
+from alignlib._support.checks import choice
+from alignlib._support.files import FilePath
+from alignlib.formats.lines import file_name, read_lines
+from alignlib.formats.memories import po_pairs, tmx_pairs
+from alignlib.formats.tables import Pair, csv_rows, separated_pairs, table_pairs, tsv_rows
+from alignlib.text import tokenizer
+from alignlib.text.languages import language_code
+from alignlib.text.sentences import ParallelText, Text
 
 FORMATS = ("fast_align", "tsv", "csv", "tmx", "po")
 

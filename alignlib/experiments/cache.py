@@ -12,12 +12,12 @@ from typing import Any, ParamSpec, TypeVar
 
 import joblib
 
-from alignlib._files import atomic_path, cache_folder
+from alignlib._support.files import atomic_path, cache_folder
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-PACKAGE = Path(__file__).parent
+PACKAGE = Path(__file__).parents[1]
 
 
 def digest_files(paths: Iterable[Path]) -> str:
@@ -32,7 +32,7 @@ def digest_files(paths: Iterable[Path]) -> str:
 def library_fingerprint() -> str:
     """A digest of the algorithms' source and of the numerical libraries' versions."""
     sources = [p for p in PACKAGE.rglob("*.py") if p.parent.name not in ("display", "cli")]
-    versions = [version(name) for name in ("numpy", "scipy", "numba", "pandas", "cvxpy")]
+    versions = [version(name) for name in ("numpy", "scipy", "numba", "pandas")]
     return joblib.hash([digest_files(sources), versions, sys.version])[:16]
 
 
@@ -118,7 +118,9 @@ def store(path: Path, result: Any) -> None:
         joblib.dump(result, scratch)
 
 
-def cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def cached[**Arguments, Result](
+    function: Callable[Arguments, Result],
+) -> Callable[Arguments, Result]:
     """Keep a function's results on disk.
 
     The key covers the arguments, the function's code, the global values and functions that it
@@ -138,7 +140,9 @@ def cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
     return lookup
 
 
-def remembered(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def remembered[**Arguments, Result](
+    function: Callable[Arguments, Result],
+) -> Callable[Arguments, Result]:
     """Keep a function's results in memory, under the keys of `cached`.
 
     `functools.cache` would go on giving old results after a notebook's earlier cell has changed.

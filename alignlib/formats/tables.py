@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from alignlib._files import FilePath
-from alignlib.corpus.languages import language_code
-from alignlib.corpus.lines import line_error
+from alignlib._support.files import FilePath
+from alignlib.formats.lines import line_error
+from alignlib.text.languages import language_code
 
 Pair = tuple[str, str]
 Row = tuple[int, list[str]]  # The line where it starts, and its cells.

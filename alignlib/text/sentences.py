@@ -50,7 +50,7 @@ class Text:
     offsets: np.ndarray  # int64
 
     @classmethod
-    def from_sentences(cls, sentences: "Iterable[Sentence] | Text") -> "Text":
+    def from_sentences(cls, sentences: Iterable[Sentence] | Text) -> Text:
         """Encode sentences, each a string of space-separated tokens or a list of tokens."""
         if isinstance(sentences, Text):
             return sentences
@@ -66,7 +66,7 @@ class Text:
         except TypeError as error:  # Such as the NaN that pandas makes of an empty cell.
             raise ValueError(f"sentences must be strings or lists of strings ({error})") from error
 
-    def respelled(self, respell: Callable[[str], str]) -> "Text":
+    def respelled(self, respell: Callable[[str], str]) -> Text:
         """The same tokens with each word rewritten. Words that come out alike become one."""
         index: dict[str, int] = {}
         merged = [index.setdefault(respell(word), len(index)) for word in self.words]
@@ -82,11 +82,11 @@ class Text:
                     "a sentence is one string, or a list of single tokens"
                 )
 
-    def lowercased(self) -> "Text":
+    def lowercased(self) -> Text:
         """The same tokens in lower case."""
         return self.respelled(lambda word: _composed(word.lower()))
 
-    def compacted(self) -> "Text":
+    def compacted(self) -> Text:
         """The same sentences, with only the words that they use, in order of first use."""
         first = np.full(len(self.words), len(self.ids))
         np.minimum.at(first, self.ids, np.arange(len(self.ids)))
@@ -100,7 +100,7 @@ class Text:
     @overload
     def __getitem__(self, rows: int) -> list[str]: ...
     @overload
-    def __getitem__(self, rows: slice | list[int] | np.ndarray) -> "Text": ...
+    def __getitem__(self, rows: slice | list[int] | np.ndarray) -> Text: ...
     def __getitem__(self, rows: Any) -> Any:
         if isinstance(rows, int | np.integer):
             row = range(len(self))[rows]
@@ -125,7 +125,7 @@ class Text:
         """The id of each word."""
         return {word: i for i, word in enumerate(self.words)}
 
-    def ids_in(self, other: "Text") -> np.ndarray:
+    def ids_in(self, other: Text) -> np.ndarray:
         """This text's tokens as indices into another text's words, with -1 for unknown ones."""
         if self.words is other.words:
             return self.ids
@@ -187,12 +187,12 @@ class ParallelText:
     @classmethod
     def from_sentences(
         cls, source: Iterable[Sentence] | Text, target: Iterable[Sentence] | Text
-    ) -> "ParallelText":
+    ) -> ParallelText:
         """Encode two equally long lists of sentences."""
         return cls(Text.from_sentences(source), Text.from_sentences(target))
 
     @classmethod
-    def from_pairs(cls, pairs: Iterable[tuple[Sentence, Sentence]]) -> "ParallelText":
+    def from_pairs(cls, pairs: Iterable[tuple[Sentence, Sentence]]) -> ParallelText:
         """Encode (source, target) pairs."""
         source, target = Encoder(), Encoder()
         for sentence, translation in pairs:
@@ -206,7 +206,7 @@ class ParallelText:
     @overload
     def __getitem__(self, rows: int) -> tuple[list[str], list[str]]: ...
     @overload
-    def __getitem__(self, rows: slice | list[int] | np.ndarray) -> "ParallelText": ...
+    def __getitem__(self, rows: slice | list[int] | np.ndarray) -> ParallelText: ...
     def __getitem__(self, rows: Any) -> Any:
         source, target = self.source[rows], self.target[rows]
         return ParallelText(source, target) if isinstance(source, Text) else (source, target)
@@ -214,15 +214,15 @@ class ParallelText:
     def __iter__(self) -> Iterator[tuple[list[str], list[str]]]:
         return zip(self.source, self.target, strict=True)
 
-    def swapped(self) -> "ParallelText":
+    def swapped(self) -> ParallelText:
         """The same pairs with source and target exchanged."""
         return ParallelText(self.target, self.source)
 
-    def lowercased(self) -> "ParallelText":
+    def lowercased(self) -> ParallelText:
         """The same pairs in lower case."""
         return ParallelText(self.source.lowercased(), self.target.lowercased())
 
-    def compacted(self) -> "ParallelText":
+    def compacted(self) -> ParallelText:
         """The same pairs, with only the words that they use."""
         return ParallelText(self.source.compacted(), self.target.compacted())
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from alignlib._progress import progress
-from alignlib.corpus.languages import language_code
-from alignlib.corpus.text import Sentence, Text, offsets_of, take_rows
+from alignlib._support.progress import progress
+from alignlib.text.languages import language_code
+from alignlib.text.sentences import Sentence, Text, offsets_of, take_rows
 
 _PLAIN_WORD = re.compile("[0-9A-Za-zÀ-ÖØ-öø-ſ]+")
 _CURLY_APOSTROPHE = re.compile(r"(?<=\w)’(?=\w)")  # Moses' rules know only the straight one.

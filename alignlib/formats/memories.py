@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 from xml.etree import ElementTree
 
-from alignlib._files import FilePath
-from alignlib.corpus.lines import MAX_LINE, file_name, line_error, read_chunks
-from alignlib.corpus.tables import Pair
+from alignlib._support.files import FilePath
+from alignlib.formats.lines import MAX_LINE, file_name, line_error, read_chunks
+from alignlib.formats.tables import Pair
 
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _FORMATTING_CODES = {"bpt", "ept", "it", "ph", "ut"}

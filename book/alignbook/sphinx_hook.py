@@ -16,11 +16,12 @@ from nbclient.exceptions import CellExecutionError
 from sphinx.errors import ExtensionError
 from traitlets.config import Config
 
-from alignlib._cache import digest_files, fingerprint, library_fingerprint
-from alignlib._kernels import thread_count
+from alignlib import display
+from alignlib._support.kernels import thread_count
 from alignlib.corpus import data_folder, load_corpus, load_translation_corpus
+from alignlib.experiments.cache import digest_files, fingerprint, library_fingerprint
 
-_HERE = Path(__file__).parent
+_DISPLAY = Path(display.__file__).parent
 _ASSETS = ("explorer.js", "alignlib.css")
 _KERNELS = Config(KernelManager={"transport_encryption": "auto"})
 _MAX_KERNELS = 4  # Each holds a corpus in memory.
@@ -28,7 +29,11 @@ _MAX_KERNELS = 4  # Each holds a corpus in memory.
 
 def inputs_fingerprint(book: Path) -> str:
     """A digest of all that a chapter's results depend on, apart from its own cells."""
-    files = [*_HERE.parent.rglob("*.py"), *book.glob("book/**/*.csv"), *book.glob("book/**/*.py")]
+    files = [
+        *_DISPLAY.parent.rglob("*.py"),
+        *book.glob("book/**/*.csv"),
+        *book.glob("book/**/*.py"),
+    ]
     files += [path for path in data_folder().glob("gold/*/*") if path.is_file()]
     corpora = [load_corpus().fingerprint, load_translation_corpus().fingerprint]
     return fingerprint([library_fingerprint(), digest_files(files), corpora])[:16]
@@ -42,7 +47,7 @@ def _configure(app: Any, config: Any) -> None:
     for outdated in set(caches.glob("*")) - {current}:
         shutil.rmtree(outdated)
     config.nb_execution_cache_path = config.alignlib_inputs = str(current)
-    config.html_static_path += [str(_HERE / name) for name in _ASSETS]
+    config.html_static_path += [str(_DISPLAY / name) for name in _ASSETS]
 
 
 def _execute(path: Path) -> CacheBundleIn:

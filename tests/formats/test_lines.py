@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alignlib.corpus import lines, read_lines
+from alignlib.corpus import read_lines
+from alignlib.formats import lines
 
 LINES = ["das Haus", "", "schön 猫"]
 CLEAN = "das Haus\n\nschön 猫\n".encode()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from alignlib._kernels import kernel
+from alignlib._support.kernels import kernel
 
 SPREAD = -0x61C8864680B583EB  # 2^64 over the golden ratio, as a signed integer
 _NUMBERED = np.dtype([("key", np.int64), ("number", np.int64)])

@@ -7,11 +7,11 @@ from itertools import chain, islice
 
 import numpy as np
 
-from alignlib._checks import integer
-from alignlib._files import FilePath
-from alignlib.corpus.lines import file_name, line_error, read_lines
-from alignlib.corpus.links import Links
-from alignlib.corpus.text import ParallelText, Text
+from alignlib._support.checks import integer
+from alignlib._support.files import FilePath
+from alignlib.formats.lines import file_name, line_error, read_lines
+from alignlib.text.links import Links
+from alignlib.text.sentences import ParallelText, Text
 
 _LINK = re.compile(r"(\d{1,5})([-?pP])(\d{1,5})(?::[\d.]+)?", re.ASCII)
 _NAACL_ROW = re.compile(

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Any
 
-from alignlib._files import FilePath
+from alignlib._support.files import FilePath
 
 MAX_LINE = 1_000_000  # characters
 _CHUNK = 1 << 18

@@ -1,0 +1,7 @@
+"""Running experiments, and judging their results."""
+
+from alignlib.experiments.cache import cached, remembered
+from alignlib.experiments.grids import grid
+from alignlib.experiments.intervals import Interval, paired_bootstrap, verdict
+
+__all__ = ["Interval", "cached", "grid", "paired_bootstrap", "remembered", "verdict"]

@@ -1,0 +1,1 @@
+"""Reading and writing the files that hold parallel text and links."""

@@ -1,0 +1,1 @@
+"""Text in memory: sentences, links between their words, and tokenising."""

@@ -1,0 +1,1 @@
+"""What only the book needs: its drawings, its recorded results and its build."""
