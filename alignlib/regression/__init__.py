@@ -11,6 +11,7 @@ from alignlib.regression._ridge import ridge
 from alignlib.regression._stagewise import stagewise
 from alignlib.regression._symmetrize import symmetrize
 from alignlib.regression._ties import distinct_columns
+from alignlib.regression.learners import solve_with_ties
 
 __all__ = [
     "CoefficientPath",
@@ -21,6 +22,7 @@ __all__ = [
     "lasso_path",
     "lasso_qp",
     "ridge",
+    "solve_with_ties",
     "stagewise",
     "stagewise_path",
     "symmetrize",

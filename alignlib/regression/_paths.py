@@ -126,7 +126,7 @@ def stagewise_path(
     Y: Matrix,
     eps: float,
     budget: float = 2.5,
-    normalize: bool = True,
+    normalize: bool = False,
     *,
     points: int | None = None,
 ) -> CoefficientPath:

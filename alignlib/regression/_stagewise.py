@@ -57,7 +57,7 @@ class _Walk(NamedTuple):
 
 
 def stagewise(
-    X: Matrix, Y: Matrix, eps: float, budget: float = 2.5, normalize: bool = True
+    X: Matrix, Y: Matrix, eps: float, budget: float = 2.5, normalize: bool = False
 ) -> sparse.csr_array:
     """Forward stagewise regression (FSR), one response at a time.
 
@@ -80,7 +80,9 @@ def stagewise(
     budget : float
         The total length of one response's steps.
     normalize : bool
-        Divide each correlation by its column's length when choosing. The step stays ``eps``.
+        Divide each correlation by its column's length when choosing. The step stays ``eps``. By
+        default the correlation is the plain inner product, as in Biçici's thesis. Small steps then
+        follow the path of `lasso` for as long as no coefficient on it turns back.
 
     Returns
     -------

@@ -73,7 +73,7 @@ class Lasso(_Regression):
 class Stagewise(_Regression):
     """`alignlib.regression.stagewise` as an estimator. For a matrix ``y``, ``coef_`` is sparse."""
 
-    def __init__(self, eps: float = 0.01, budget: float = 2.5, normalize: bool = True) -> None:
+    def __init__(self, eps: float = 0.01, budget: float = 2.5, normalize: bool = False) -> None:
         self.eps = eps
         self.budget = budget
         self.normalize = normalize

@@ -65,7 +65,7 @@ def test_steps_are_greedy_on_a_real_selection(selection):
     X, Y = selection(100)
     path, X, Y = stagewise_path(X, Y, 0.05), X.toarray(), Y.toarray()
     for response in np.argsort(-Y.sum(axis=0))[np.r_[:5, 10:1000:50]]:
-        assert_every_step_is_greedy(X, Y[:, response], path.coefficients(response), 0.05, True)
+        assert_every_step_is_greedy(X, Y[:, response], path.coefficients(response), 0.05, False)
 
 
 def test_equal_columns_share_each_step():
@@ -95,5 +95,5 @@ def test_small_steps_follow_a_monotone_lasso_path():
     exact = lasso_path(X, y, points=20, ratio=0.1).coefficients()
     assert (np.diff(abs(exact), axis=0) >= 0).all()
     for h in exact[1:]:
-        steps = stagewise(X, y, 1e-4, abs(h).sum(), normalize=False)
+        steps = stagewise(X, y, 1e-4, abs(h).sum())
         assert steps.toarray()[0] == pytest.approx(h, abs=3e-4)
