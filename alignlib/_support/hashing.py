@@ -1,4 +1,8 @@
-"""Open hash tables for compiled code: arrays of records whose ``key`` is 0 where they are free."""
+"""The one hash table for compiled code: an array of records, searched by linear probing.
+
+A record has an integer field ``key``, which is 0 while its slot is free, and any other fields. So
+``np.zeros(size, dtype)`` is an empty table, and so is any slice of one. A slot must stay free.
+"""
 
 import numpy as np
 
@@ -8,13 +12,20 @@ SPREAD = -0x61C8864680B583EB  # 2^64 over the golden ratio, as a signed integer
 _NUMBERED = np.dtype([("key", np.int64), ("number", np.int64)])
 
 
-@kernel(_nrt=False)
+@kernel(inline="always")
+def mix(key: int, value: int) -> int:
+    """Fold an integer into a 64-bit hash, which is never zero. Start from `SPREAD`."""
+    key = (key ^ value) * SPREAD
+    return key ^ (key >> 29) | 1
+
+
+@kernel(inline="always")
 def slot_of(key: int, size: int) -> int:
     """Hash a key into ``range(size)``."""
     return (((key * SPREAD >> 32) & 0x7FFFFFFF) * size) >> 31
 
 
-@kernel(_nrt=False)
+@kernel(inline="always")
 def probe(table: np.ndarray, key: int) -> int:
     """The slot of a hash table that holds ``key``, or else the free slot where it belongs."""
     slot = slot_of(key, len(table))
@@ -23,38 +34,39 @@ def probe(table: np.ndarray, key: int) -> int:
     return slot
 
 
-@kernel(_nrt=False)
-def _number(
-    symbols: np.ndarray,
-    starts: np.ndarray,
-    stops: np.ndarray,
-    table: np.ndarray,
-    numbers: np.ndarray,
-    firsts: np.ndarray,
-) -> int:
-    for span in range(len(starts)):  # Hashing in a loop of its own lets the look-ups overlap.
-        key = 0
-        for position in range(starts[span], stops[span]):
-            key = (key + symbols[position] + 1) * SPREAD
-            key ^= (key >> 32) & 0xFFFFFFFF
-        numbers[span] = key or 1
+@kernel
+def _number(keys: np.ndarray, table: np.ndarray, numbers: np.ndarray, firsts: np.ndarray) -> int:
     distinct = 0
-    for span in range(len(starts)):
-        entry = table[probe(table, numbers[span])]
+    for n in range(len(keys)):
+        entry = table[probe(table, keys[n])]
         if entry.key == 0:
-            entry.key, entry.number, firsts[distinct] = numbers[span], distinct, span
+            entry.key, entry.number, firsts[distinct] = keys[n], distinct, n
             distinct += 1
-        numbers[span] = entry.number
+        numbers[n] = entry.number
     return distinct
+
+
+def number_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Number non-zero int64 keys in order of first use, and give where each number first occurs."""
+    table = np.zeros(len(keys) * 5 // 4 + 1, _NUMBERED)
+    numbers, firsts = np.empty(len(keys), np.int64), np.empty(len(keys), np.int64)
+    return numbers, firsts[: _number(keys, table, numbers, firsts)]
+
+
+@kernel
+def _hash_spans(
+    symbols: np.ndarray, starts: np.ndarray, stops: np.ndarray, keys: np.ndarray
+) -> None:
+    for span in range(len(starts)):
+        keys[span] = SPREAD
+        for position in range(starts[span], stops[span]):
+            keys[span] = mix(keys[span], symbols[position])
 
 
 def number_spans(
     symbols: np.ndarray, starts: np.ndarray, stops: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Number spans of ``symbols`` in order of first use, and give the first span of each number.
-
-    Spans count as equal if their 64-bit hashes are.
-    """
-    table = np.zeros(len(starts) * 5 // 4 + 1, _NUMBERED)
-    numbers, firsts = np.empty(len(starts), np.int64), np.empty(len(starts), np.int64)
-    return numbers, firsts[: _number(symbols, starts, stops, table, numbers, firsts)]
+    """`number_keys` for spans of ``symbols``, which count as equal if their 64-bit hashes are."""
+    keys = np.empty(len(starts), np.int64)
+    _hash_spans(symbols, starts, stops, keys)
+    return number_keys(keys)
