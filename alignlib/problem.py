@@ -10,15 +10,27 @@ from scipy import sparse
 from alignlib import regression
 from alignlib._support import checks
 from alignlib.features import Spectrum
-from alignlib.regression._ties import distinct_columns
+from alignlib.regression import distinct_columns
 from alignlib.selection import Index, Selection
-from alignlib.text.sentences import ParallelText, Sentence, tokens_of
+from alignlib.text.sentences import ParallelText, Sentence, Text, tokens_of
+from alignlib.text.tokenizer import tokenize
 
 if TYPE_CHECKING:
     import pandas as pd
 
 SELECTIONS = ("sentence", "dynamic", "printed", "length", "matching", "decay")
 SOLVERS = ("ridge", "lasso", "lasso_qp", "stagewise")
+
+
+def _tokens_like(text: Text, sentence: Sentence, language: str = "en") -> list[str]:
+    """The sentence's tokens. In a string, words that ``text`` lacks are split and lowercased."""
+    if not isinstance(sentence, str):
+        return tokens_of(sentence)
+    known, tokens = text.word_ids, []
+    for word in tokens_of(sentence):
+        whole = word in known or word.lower() in known
+        tokens += [word] if whole else tokenize([word], language)[0]
+    return [token if token in known else token.lower() for token in tokens]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +57,17 @@ class Side:
     def names(self) -> list[str]:
         """The n-gram of each column."""
         return self.spectrum.names(self.features)
+
+    def column(self, ngram: str) -> int:
+        """The column of an n-gram. If it is not a feature, the error lists those that are."""
+        name = " ".join(_tokens_like(self.spectrum.text, ngram))
+        if name in self.names:
+            return self.names.index(name)
+        listed = ", ".join(repr(self.names[column]) for column in self.present) or "none"
+        raise ValueError(
+            f"{ngram!r} is not a feature: it is too rare, or in none of the selected instances. "
+            f"The features of {' '.join(self.tokens)!r} are: {listed}"
+        )
 
     @cached_property
     def phi(self) -> np.ndarray:
@@ -182,12 +205,21 @@ class TrainingSet:
         """A digest of the text and settings, for cache keys."""
         return f"{self.pairs.source.fingerprint} {self.pairs.target.fingerprint} {self._settings}"
 
+    def tokens(self, sentence: Sentence, language: str = "en") -> list[str]:
+        """A source sentence as the corpus would have it, so that plain text can be typed.
+
+        In a string, each word that the corpus lacks is split from its punctuation, by the rules
+        of ``language``, and lowercased. A list of tokens is taken as it is.
+        """
+        return _tokens_like(self.pairs.source, sentence, language)
+
     def select(self, sentence: Sentence, selection: str = "dynamic", n: int = 4) -> Selection:
         """Choose instances by one of the methods of `alignlib.selection.Index`.
 
         ``"sentence"`` is selection (i); ``"dynamic"``, ``"printed"`` and ``"length"`` are the rules
         of selection (ii); ``"matching"`` is selection (iii); ``"decay"`` is feature decay.
         """
+        sentence = self.tokens(sentence)
         match checks.choice("selection", selection, SELECTIONS):
             case "sentence":
                 return self.index.per_sentence(sentence, n)
@@ -213,7 +245,7 @@ class TrainingSet:
         Parameters
         ----------
         sentence
-            Tokenised and cased as the corpus is.
+            A plain string or a list of tokens, read as by `tokens`.
         translation
             Its known translation, which only the metrics look at.
         selection, n
@@ -232,7 +264,7 @@ class TrainingSet:
             parts = selection.instances(self.pairs, margin)
             X, Y = self.source.transform(parts.source), self.target.transform(parts.target)
         return Problem(
-            Side.of(self.source, X, tokens_of(sentence), least),
-            Side.of(self.target, Y, tokens_of(translation), least),
+            Side.of(self.source, X, self.tokens(sentence), least),
+            Side.of(self.target, Y, _tokens_like(self.pairs.target, translation), least),
             selection,
         )

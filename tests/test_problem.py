@@ -105,3 +105,19 @@ def test_bad_arguments_are_named(training, problem, reference):
         problem.solve("lars", 1)
     with pytest.raises(ValueError, match="^H "):
         evaluate(np.zeros((2, 2)), problem, reference)
+
+
+def test_a_plain_string_is_read_as_the_corpus_was(training):
+    typed = training.problem("Please, enter your Password.", "Bitte Passwort eingeben!")
+    assert typed.source.tokens == ["please", ",", "enter", "your", "password", "."]
+    assert typed.target.tokens == ["bitte", "passwort", "eingeben", "!"]
+    assert (typed.X != training.problem(typed.source.tokens).X).nnz == 0
+    cased = TrainingSet(ParallelText.from_sentences(["US us etc."], ["x"]))
+    assert cased.tokens("US, Us etc.") == ["US", ",", "us", "etc."]
+
+
+def test_a_word_that_is_no_feature_lists_those_that_are(training):
+    source = training.problem("your qqqq password").source
+    assert source.names[source.column("Password")] == "password"
+    with pytest.raises(ValueError, match="^'qqqq' is not a feature.*are: .*'password'"):
+        source.column("qqqq")
