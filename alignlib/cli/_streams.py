@@ -1,15 +1,12 @@
 """The files and standard streams that a command reads and writes."""
 
 import argparse
-import io
 import os
 import stat
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TextIO
+from collections.abc import Iterable
 
-from alignlib._support.files import write_text
+from alignlib._support.files import FilePath, write_text
 
 
 class Input(str):
@@ -37,10 +34,14 @@ def _described(path: Input | Output) -> str:
     return f"standard {role}" if path == "-" else f"the {role} {path}"
 
 
-def check_files(arguments: argparse.Namespace) -> None:
-    """Refuse a command that would write over one of its own inputs or results."""
+def check_files(arguments: argparse.Namespace, more_inputs: Iterable[FilePath] = ()) -> None:
+    """Refuse a command that would write over one of its own inputs or results.
+
+    ``more_inputs`` are files that it reads although no argument names them, such as a model's.
+    """
     values = [v for a in vars(arguments).values() for v in (a if isinstance(a, list) else [a])]
     inputs = [path for path in values if isinstance(path, Input)]
+    inputs += [Input(os.fspath(path)) for path in more_inputs]
     outputs = [path for path in values if isinstance(path, Output)]
     if inputs.count(Input("-")) > 1:
         raise ValueError("only one input can be standard input")
@@ -56,13 +57,9 @@ def check_files(arguments: argparse.Namespace) -> None:
         used[identity] = path
 
 
-@contextmanager
-def open_output(path: str) -> Iterator[TextIO]:
-    """As `write_text`, where ``-`` is standard output."""
-    if path != "-":
-        with write_text(path) as stream:
-            yield stream
-        return
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", newline="\n")
-    yield sys.stdout
+def note(message: str) -> None:
+    """Say one line on standard error."""
+    print(f"alignlib: {message}", file=sys.stderr)
+
+
+open_output = write_text

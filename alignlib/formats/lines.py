@@ -7,6 +7,7 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 from alignlib._support.files import FilePath
@@ -18,6 +19,11 @@ _CHUNK = 1 << 18
 def file_name(path: FilePath) -> str:
     """What a message calls the file."""
     return "standard input" if path == "-" else os.fspath(path)
+
+
+def extension(path: FilePath) -> str:
+    """The extension in lower case, without its dot and before any ``.gz``."""
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix[1:]
 
 
 def line_error(path: FilePath, line: int, cause: str) -> ValueError:
