@@ -1,4 +1,3 @@
-import importlib.util
 import os
 import shutil
 import subprocess
@@ -16,7 +15,6 @@ import alignlib
 from alignlib._support.kernels import thread_count
 from alignlib.corpus import load_corpus
 from alignlib.experiments import Interval, cached, grid, paired_bootstrap, remembered, verdict
-from alignlib.metrics import Reference, evaluate
 from alignlib.problem import TrainingSet
 
 NOTEBOOK = """
@@ -55,10 +53,110 @@ def test_a_changed_array_is_a_new_key(keep):
     assert total()[0] == before[0] + 1
 
 
+def in_a_grid(function):
+    return lambda: grid(lambda x: {"y": function()}, x=[1])["y"][0]
+
+
+KEEPERS = pytest.mark.parametrize("keep", [cached, remembered, in_a_grid])
+
+
+@KEEPERS
+def test_two_corpora_share_one_cache(keep, monkeypatch):
+    name = keep(lambda: f"{load_corpus().name} {os.urandom(8).hex()}")
+    seen = []
+    for corpus in ["sample", "sample-fr-en"] * 2:
+        monkeypatch.setenv("ALIGNLIB_CORPUS", corpus)
+        seen.append(name())
+    assert [text.split()[0] for text in seen[:2]] == ["sample", "sample-fr-en"]
+    assert seen[2:] == seen[:2]
+
+
+@KEEPERS
+def test_a_corpus_that_is_edited_is_read_again(keep, write, monkeypatch):
+    size = keep(lambda: len(load_corpus().train))
+    sizes = []
+    for count in 400, 500:
+        path = write("own.txt", "".join(f"a b{n} c ||| d e{n} f\n" for n in range(count)))
+        monkeypatch.setenv("ALIGNLIB_CORPUS", str(path))
+        sizes.append(size())
+        assert sizes[-1] == len(load_corpus().train)
+    assert sizes[0] < sizes[1]
+
+
+@KEEPERS
+@pytest.mark.parametrize("inner", [lambda function: function, cached, in_a_grid])
+def test_a_result_expires_with_the_files_that_it_read(keep, inner, write, tmp_path):
+    read = inner(lambda: sum(int(path.read_text()) for path in tmp_path.glob("*.txt")))
+    write("a.txt", "1")
+    read()  # So that the outer function may open nothing itself.
+    total = keep(lambda: f"{read()} {os.urandom(8).hex()}")
+    assert total() == total()
+    write("a.txt", "2")
+    assert total().split()[0] == "2"
+    write("b.txt", "3")
+    assert total().split()[0] == "5"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import mine\ndef step(x): return mine.value()",
+        "def step(x):\n    from mine import value\n    return value()",
+        "import os\ndef step(x): return int(os.environ['ANSWER'])",
+        """
+from dataclasses import dataclass
+@dataclass
+class Base:
+    size: int = 0
+    @staticmethod
+    def value(): return ANSWER_HERE
+class Mine(Base): pass
+def step(x): return Mine().value()
+""",
+    ],
+)
+def test_the_readers_modules_classes_and_variables_count(source, write, tmp_path):
+    def run(answer):
+        write("mine.py", f"def value(): return {answer}")
+        code = source.replace("ANSWER_HERE", answer)
+        code += "\nfrom alignlib.experiments import cached\nprint(cached(step)(1))"
+        environment = os.environ | {"ANSWER": answer}
+        return subprocess.check_output([sys.executable, write("run.py", code)], env=environment)
+
+    assert [int(run(answer)) for answer in ("1", "22")] == [1, 22]
+
+
+@pytest.mark.parametrize("keep", [cached, in_a_grid])
+def test_a_damaged_or_unwritable_cache_only_costs_time(keep, tmp_path, monkeypatch):
+    monkeypatch.setenv("ALIGNLIB_CACHE", str(tmp_path))
+    word = keep(lambda: "right")
+    word()
+    (path,) = tmp_path.glob("results/*/*")
+    whole = path.read_bytes()
+    for damaged in b"", whole[:-9], whole.replace(b"right", b"wrong"):
+        path.write_bytes(damaged)
+        assert word() == "right" and path.read_bytes() == whole
+    monkeypatch.setenv("ALIGNLIB_CACHE", str(path / "below a file"))
+    assert word() == "right"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+def test_a_forked_child_can_run_its_own_parallel_code():
+    code = """if True:
+        import multiprocessing, numba, numpy as np, alignlib
+        mine = numba.njit(parallel=True)(lambda values: values.sum())
+        alignlib.lasso(np.eye(3), np.eye(3), 0.1)
+        child = multiprocessing.get_context("fork").Process(target=mine, args=[np.ones(9)])
+        child.start(), child.join()
+        print(child.exitcode)
+    """
+    assert subprocess.check_output([sys.executable, "-c", code]) == b"0\n"
+
+
 def test_a_changed_library_is_a_new_key(tmp_path):
     ignore = shutil.ignore_patterns("__pycache__")
     shutil.copytree(Path(alignlib.__file__).parent, tmp_path / "alignlib", ignore=ignore)
-    code = "from alignlib.experiments.cache import result_path; print(result_path(1))"
+    code = "from alignlib._cache import result_path; print(result_path(1))"
 
     def key():
         return subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path)
@@ -105,28 +203,21 @@ def test_grid_runs_points_side_by_side_unless_told_not_to():
     assert set(alone["thread"]) == {threading.get_ident()}
 
 
-@pytest.mark.skipif(not importlib.util.find_spec("distributed"), reason="needs dask")
 def test_dask_gives_the_same_numbers(tmp_path, monkeypatch):
-    from distributed import Client
-
+    distributed = pytest.importorskip("distributed")
     corpus = load_corpus("sample")
     training = TrainingSet(corpus.train)
-    reference = Reference.of(corpus, training)
 
-    def score(row, lam):
+    def links(row, lam):
         problem = training.problem(*corpus.dev[row])
-        return evaluate(problem.solve("lasso", lam), problem, reference) | {"process": os.getpid()}
+        return {"sum": alignlib.lasso(problem.X, problem.Y, lam).sum(), "process": os.getpid()}
 
-    local = grid(score, row=range(3), lam=[1, 4])
+    local = grid(links, row=range(3), lam=[1, 4])
     monkeypatch.setenv("ALIGNLIB_CACHE", str(tmp_path))
-    with (
-        Client(
-            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
-        ),
-        joblib.parallel_config(backend="dask"),
-    ):
-        remote = grid(score, row=range(3), lam=[1, 4])
-    assert os.getpid() not in set(remote.pop("process")) and local["F"].max() > 0
+    cluster = {"n_workers": 2, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.Client(**cluster, timeout=600), joblib.parallel_config(backend="dask"):
+        remote = grid(links, row=range(3), lam=[1, 4])
+    assert os.getpid() not in set(remote.pop("process")) and local["sum"].max() > 0
     pd.testing.assert_frame_equal(local.drop(columns="process"), remote, check_exact=True)
 
 

@@ -1,6 +1,6 @@
 """Running experiments, and judging their results."""
 
-from alignlib.experiments.cache import cached, remembered
+from alignlib._cache import cached, remembered
 from alignlib.experiments.grids import grid
 from alignlib.experiments.intervals import Interval, paired_bootstrap, verdict
 

@@ -8,9 +8,11 @@ import joblib
 import pandas as pd
 from threadpoolctl import ThreadpoolController
 
+from alignlib._cache import load, result_path, store
+from alignlib._support.dependencies import trace
+from alignlib._support.fingerprints import fingerprint
 from alignlib._support.kernels import on_one_thread, thread_count
 from alignlib._support.progress import progress
-from alignlib.experiments.cache import fingerprint, result_path, store
 
 
 def _job_count() -> int:
@@ -46,21 +48,23 @@ def grid(function: Callable[..., Any], **axes: Any) -> pd.DataFrame:
     points = [dict(zip(axes, point, strict=True)) for point in product(*values)]
     code = fingerprint(function)
     paths = [result_path([code, sorted(point.items())]) for point in points]
-    results = {path: joblib.load(path) for path in paths if path.exists()}
+    results = {path: kept for path in paths if (kept := load(path))}
     missing = {
         path: point for path, point in zip(paths, points, strict=True) if path not in results
     }
     if missing:
         parallel = joblib.Parallel(_job_count(), prefer="threads", return_as="generator")
         label = getattr(function, "__name__", "grid")
+        task = joblib.delayed(on_one_thread)
         with ThreadpoolController().limit(limits=1, user_api="blas"):
-            tasks = (joblib.delayed(on_one_thread)(function, **point) for point in missing.values())
+            tasks = (task(trace, function, **point) for point in missing.values())
             done = progress(parallel(tasks), label, len(missing))
-            for result, path in zip(done, missing, strict=True):
-                store(path, result)
-                results[path] = result
+            for traced, path in zip(done, missing, strict=True):
+                store(path, traced)
+                results[path] = traced
+    found = (results[path].use() for path in paths)
     return pd.DataFrame(
         {**point, **row}
-        for point, path in zip(points, paths, strict=True)
-        for row in ([results[path]] if isinstance(results[path], dict) else results[path])
+        for point, rows in zip(points, found, strict=True)
+        for row in ([rows] if isinstance(rows, dict) else rows)
     )

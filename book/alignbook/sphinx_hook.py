@@ -17,9 +17,9 @@ from sphinx.errors import ExtensionError
 from traitlets.config import Config
 
 from alignlib import display
+from alignlib._support.fingerprints import files_fingerprint, fingerprint, library_fingerprint
 from alignlib._support.kernels import thread_count
 from alignlib.corpus import data_folder, load_corpus, load_translation_corpus
-from alignlib.experiments.cache import digest_files, fingerprint, library_fingerprint
 
 _DISPLAY = Path(display.__file__).parent
 _ASSETS = ("explorer.js", "alignlib.css")
@@ -36,7 +36,7 @@ def inputs_fingerprint(book: Path) -> str:
     ]
     files += [path for path in data_folder().glob("gold/*/*") if path.is_file()]
     corpora = [load_corpus().fingerprint, load_translation_corpus().fingerprint]
-    return fingerprint([library_fingerprint(), digest_files(files), corpora])[:16]
+    return fingerprint([library_fingerprint(), files_fingerprint(files), corpora])[:16]
 
 
 def _configure(app: Any, config: Any) -> None:
