@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from alignlib.alignment import Aligner
     from alignlib.regression import lasso, lasso_path, lasso_qp, ridge, stagewise, stagewise_path
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Aligner", "lasso", "lasso_path", "lasso_qp", "ridge", "stagewise", "stagewise_path"]
 
 

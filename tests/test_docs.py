@@ -111,7 +111,10 @@ def test_the_pins_satisfy_the_declared_dependencies():
     lines = (ROOT / "requirements.txt").read_text("utf-8").splitlines()
     pins = [Requirement(line) for line in lines if not line.startswith("#")]
     versions = {canonicalize_name(pin.name): str(pin.specifier).lstrip("=") for pin in pins}
-    extras = (PROJECT["optional-dependencies"][name] for name in ("book", "sklearn", "test"))
+    extras = (
+        PROJECT["optional-dependencies"][name]
+        for name in ("book", "cvxpy", "dask", "sample", "sklearn", "test")
+    )
     for needed in map(Requirement, sum(extras, PROJECT["dependencies"])):
         if needed.name != "alignlib":
             assert versions[canonicalize_name(needed.name)] in needed.specifier

@@ -10,7 +10,7 @@ from contextlib import chdir
 import pytest
 
 from alignlib.cli import build_parsers
-from tests.examples import COMMANDS_PAGE, ROOT, blocks, run_shell, runs_offline, shell_lines
+from tests.examples import COMMAND_PAGES, ROOT, blocks, run_shell, runs_offline, shell_lines
 
 pytestmark = pytest.mark.packaging
 
@@ -62,9 +62,11 @@ def from_wheel(source, tmp_path_factory):
 def test_the_wheel_holds_the_whole_package_and_no_extras(from_wheel):
     _, package = from_wheel
     assert files_in(package) == files_in(ROOT / "alignlib")
+    assert files_in(package.with_name("alignbook")) == files_in(ROOT / "book" / "alignbook")
     assert (package / "py.typed").exists()
     installed = {path.name for path in package.parent.iterdir()}
     assert not installed & {"jupyter_book", "sphinx", "ipywidgets", "sklearn", "tests", "book"}
+    assert not installed & {"cvxpy", "dask", "torch"}
 
 
 def test_the_library_works_without_the_extras(from_wheel, tmp_path):
@@ -73,15 +75,22 @@ def test_the_library_works_without_the_extras(from_wheel, tmp_path):
         import alignlib, alignlib.display, alignlib.experiments, alignlib.metrics
         from alignlib import *
         from alignlib.corpus import load_corpus
-        print(ridge([[1.0]], [[2.0]], 1).round(3), lasso_qp([[1.0]], [[2.0]], 1).toarray().round(3))
+        print(ridge([[1.0]], [[2.0]], 1).round(3), lasso([[1.0]], [[2.0]], 1).toarray().round(3))
+        print(len(alignlib.display.recorded("published-table-1")))
+        try:
+            lasso_qp([[1.0]], [[2.0]], 1)
+        except ImportError as error:
+            print(error)
         try:
             load_corpus("sample")
         except FileNotFoundError as error:
             print(error)
     """
-    numbers, advice = run(programs / "python", "-c", code, cwd=tmp_path).splitlines()
+    numbers, rows, extra, advice = run(programs / "python", "-c", code, cwd=tmp_path).splitlines()
     assert numbers == "[[1.]] [[1.5]]"
-    assert "plone.app.locales; install it" in advice
+    assert rows == "24"
+    assert ".[cvxpy]" in extra
+    assert "plone.app.locales" in advice
 
 
 def test_every_command_works_from_a_read_only_folder(from_wheel, tmp_path):
@@ -97,7 +106,7 @@ def test_every_command_works_from_a_read_only_folder(from_wheel, tmp_path):
     environment["HOME"] = str(tmp_path)
     lines = []
     try:
-        for language, code in blocks(COMMANDS_PAGE):
+        for language, code in (block for page in COMMAND_PAGES for block in blocks(page)):
             if language == "python":  # It makes the input files from the sample, an extra.
                 with chdir(tmp_path):
                     exec(code, {})

@@ -5,6 +5,7 @@ import shutil
 import time
 from collections import defaultdict
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ from alignlib.corpus import data_folder, load_corpus, load_translation_corpus
 _DISPLAY = Path(display.__file__).parent
 _ASSETS = ("explorer.js", "alignlib.css")
 _KERNELS = Config(KernelManager={"transport_encryption": "auto"})
+_PATIENCE = 1800  # Seconds.
 _MAX_KERNELS = 4  # Each holds a corpus in memory.
 
 
@@ -31,7 +33,7 @@ def inputs_fingerprint(book: Path) -> str:
     """A digest of all that a chapter's results depend on, apart from its own cells."""
     files = [
         *_DISPLAY.parent.rglob("*.py"),
-        *book.glob("book/**/*.csv"),
+        *book.glob("book/alignbook/recorded/**/*.*"),
         *book.glob("book/**/*.py"),
     ]
     files += [path for path in data_folder().glob("gold/*/*") if path.is_file()]
@@ -55,11 +57,17 @@ def _execute(path: Path) -> CacheBundleIn:
     folder = {"metadata": {"path": path.parent}}
     # Timings would go into the cells' metadata, which is part of the cache's key.
     client = NotebookClient(notebook, resources=folder, record_timing=False, config=_KERNELS)
+    # On a busy machine, the defaults give up on a kernel that is starting, and drop its outputs.
+    client.startup_timeout = client.iopub_timeout = _PATIENCE
     try:
         # Chapters run side by side, where waiting BLAS threads would only spin.
         client.execute(env={"OMP_NUM_THREADS": "1", **os.environ, "ALIGNLIB_BUILD": "1"})
     except CellExecutionError as error:
         raise ExtensionError(f"{path} failed:\n{error}") from None
+    # myst-nb would refuse these too, but only once they are in the cache, and so in every build.
+    outputs = (output for cell in notebook.cells for output in cell.get("outputs", ()))
+    if warned := "".join(output.text for output in outputs if output.get("name") == "stderr"):
+        raise ExtensionError(f"{path} wrote to standard error:\n{warned}")
     print(f"Ran {path.name} in {time.perf_counter() - started:.0f} s", flush=True)
     return CacheBundleIn(notebook, str(path))
 
@@ -78,6 +86,8 @@ def _execute_outdated(app: Any, env: Any, names: list[str]) -> None:
             except KeyError:
                 waiting[path.parent].append(path)
 
+    # The first import lists the machine's fonts, and says so on standard error if that is slow.
+    import_module("matplotlib.font_manager")
     pool = ThreadPoolExecutor(min(thread_count(), _MAX_KERNELS))
     try:
         running = {pool.submit(_execute, paths.pop()) for paths in waiting.values()}

@@ -24,7 +24,7 @@ print(f"version {alignlib.__version__} on {load_corpus().name}.")
 @pytest.fixture
 def build(tmp_path):
     """Builds a one-cell book with the real settings and its own copy of the library."""
-    for folder in ("alignlib", "book/_static"):
+    for folder in ("alignlib", "book/alignbook", "book/_static"):
         shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("*.nb?"))
     shutil.copy(ROOT / "_config.yml", tmp_path)
     (tmp_path / "book/reference").mkdir()
@@ -40,7 +40,7 @@ def build(tmp_path):
                 nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), page
             )
         command = [Path(sys.executable).with_name("jupyter-book"), "build", tmp_path, "-W", "-q"]
-        environment = os.environ | {"PYTHONPATH": str(tmp_path), **environment}
+        environment = os.environ | {"PYTHONPATH": f"{tmp_path}:{tmp_path / 'book'}", **environment}
         subprocess.run(command, env=environment, check=True)
         return (tmp_path / "_build/html/page.html").read_text(encoding="utf-8")
 
@@ -62,3 +62,10 @@ def test_a_failing_cell_fails_every_build(build, source):
     for _ in range(2):
         with pytest.raises(subprocess.CalledProcessError):
             build(source)
+
+
+def test_a_passing_warning_is_not_remembered(build):
+    source = "import os, sys; sys.stderr.write(os.environ.get('NOISE', '')); print('quiet', 6 * 7)"
+    with pytest.raises(subprocess.CalledProcessError):
+        build(source, NOISE="The machine is busy")
+    assert "quiet 42" in build(source)
