@@ -21,20 +21,25 @@ sphinx:
     - sphinx.ext.napoleon
     - sphinx-mathjax-offline
     - alignbook.sphinx_hook
+    - alignbook.sphinx_citations
   recursive_update: true
   config:
     autodoc_member_order: bysource
     autodoc_typehints: none
+    bibtex_cite_id: "{key}"
     bibtex_reference_style: author_year
     default_role: literal
     html_context: {default_mode: auto}
     html_css_files: [book.css]
+    html_js_files: [figures.js, pdf.js]
     html_static_path: [book/_static]
     html_theme_options:
       navbar_persistent: []
       use_download_button: true
     myst_heading_anchors: 3
-    napoleon_use_ivar: true
+    # As plain lists, entries that several names share ("source, target") stay whole.
+    napoleon_custom_sections: [[Attributes, params_style]]
+    napoleon_use_param: false
     napoleon_use_rtype: false
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from alignlib.alignment.picture import picture_html
 from alignlib.text.links import Links
 from alignlib.text.sentences import ParallelText, tokens_of
 
@@ -55,10 +56,7 @@ class Alignment:
         return " ".join(f"{i}-{j}" for i, j in self.links)
 
     def _repr_html_(self) -> str:
-        # Only a notebook calls this, so aligning never loads the display code.
-        from alignlib.display.alignment import picture
-
-        return picture(self)._repr_html_()
+        return picture_html(self)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,8 +1,9 @@
 """Tables, figures and sliders that look the same in JupyterLab and in the built book."""
 
+from alignlib.display.alignment import picture
 from alignlib.display.explorer import Explorer, explore
 from alignlib.display.outputs import Output, provenance, say
-from alignlib.display.plots import COLOURS, INK, PALETTE, figure, subplots
+from alignlib.display.plots import COLOURS, INK, PALETTE, Plot, figure, subplots
 from alignlib.display.tables import Table, recorded, table
 
 __all__ = [
@@ -11,9 +12,11 @@ __all__ = [
     "PALETTE",
     "Explorer",
     "Output",
+    "Plot",
     "Table",
     "explore",
     "figure",
+    "picture",
     "provenance",
     "recorded",
     "say",

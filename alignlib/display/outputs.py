@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from alignlib import __version__
 from alignlib._support.progress import building_book
+from alignlib.display.downloads import CURRENT
 
 if TYPE_CHECKING:
-    from alignlib.corpus import Corpus
+    from alignlib.corpus.splits import Corpus
     from alignlib.metrics import Reference
 
 STYLES = Path(__file__).with_name("alignlib.css")
@@ -62,7 +63,11 @@ def say(*paragraphs: str, **labelled: str) -> Output:
 
 
 def provenance(corpus: Corpus, reference: Reference | str | None = None) -> Output:
-    """A note that names the corpus and the reference behind a page's results."""
+    """A note that names the corpus and the reference behind a page's results.
+
+    The tables and figures that follow it carry the corpus's name in their downloads.
+    """
+    CURRENT.get().corpus = corpus.name
     source, target = corpus.languages
     text = (
         f"<b>Corpus:</b> {escape(corpus.name)}, {escape(source)} to {escape(target)}, "

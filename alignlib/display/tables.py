@@ -1,147 +1,178 @@
 """Tables as HTML, CSV and LaTeX."""
 
-import csv
-import io
-from collections.abc import Mapping
+import math
+import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from html import escape
 from importlib import resources
-from itertools import count, groupby
+from itertools import groupby
 from numbers import Integral, Real
-from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import pandas as pd
 
-from alignlib._support.files import FilePath, atomic_path
+from alignlib._support.files import FilePath
+from alignlib.display import downloads
+from alignlib.display.latex import latex_table
 from alignlib.display.outputs import Output
+from alignlib.experiments.intervals import Interval
+from alignlib.formats.spreadsheets import csv_text
 
-Formats = str | Mapping[Any, str] | None
+type Formats = str | Mapping[Any, str] | None
 
-_SHORT = 16  # Characters. A column of cells this short is never wrapped.
-_LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
-    | {"λ": r"$\lambda$", "ε": r"$\varepsilon$", "α": r"$\alpha$", "Δ": r"$\Delta$"}
-    | {"−": "$-$", "→": r"$\to$", "≥": r"$\geq$", "≤": r"$\leq$", "‖": r"$\|$"}
-)
-
-
-def _parts(label: Any) -> tuple[Any, ...]:
-    return label if isinstance(label, tuple) else (label,)
+# In characters: cells that never wrap, row labels that stay in view, and cells that are prose.
+_SHORT, _PINNED, _PROSE = 16, 24, 40
 
 
 def _is_missing(value: Any) -> bool:
     return pd.api.types.is_scalar(value) and bool(pd.isna(value))
 
 
+def _size(value: Any) -> float:
+    """How long a value's bar is."""
+    value = value.mean if isinstance(value, Interval) else value
+    return abs(float(value)) if isinstance(value, Real) and math.isfinite(value) else 0.0
+
+
 def _column_text(values: list[Any], spec: str | None) -> list[str]:
     """Format a column. Without a ``spec``, its largest number decides the decimals."""
-    largest = max((abs(v) for v in values if isinstance(v, float) and v == v), default=0)
+    largest = max((_size(v) for v in values if isinstance(v, float)), default=0)
     decimals = 3 if largest < 10 else 2 if largest < 100 else 1 if largest < 1000 else 0
 
     def text(value: Any) -> str:
         if _is_missing(value):
             return ""
-        if isinstance(value, str | bool):
-            return str(value)
-        if spec is not None:
-            return format(value, spec)
-        if isinstance(value, Real):
-            return format(value, "," if isinstance(value, Integral) else f",.{decimals}f")
-        return format(value)
+        if isinstance(value, Integral) and not isinstance(value, bool):
+            return format(value, spec or ",")
+        if isinstance(value, bool) or not isinstance(value, Real | Interval):
+            return format(value, "" if isinstance(value, str | bool) else spec or "")
+        chosen = spec or ("+.3f" if isinstance(value, Interval) else f",.{decimals}f")
+        # With the z option, a number that rounds to zero loses its minus sign.
+        return format(value, re.sub(r"^((?:.?[<>=^])?[-+ ]?)z?", r"\1z", chosen))
 
     return [text(value) for value in values]
 
 
-def _spreadsheet_cell(value: Any) -> Any:
-    if _is_missing(value):
-        return ""
-    if isinstance(value, Real):
-        return value
-    # A leading apostrophe keeps a spreadsheet from running the text as a formula.
-    text = format(value)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+@dataclass
+class _Column:
+    """``heading`` has a part for each header row. A full bar stands for ``scale``."""
 
+    heading: tuple[str, ...]
+    values: list[Any]
+    texts: list[str]
+    is_label: bool = False
+    scale: float = 0.0
 
-class _Cells:
-    """A DataFrame laid out as text: header rows, and body rows that start with ``stubs`` labels."""
-
-    def __init__(self, data: pd.DataFrame, formats: Formats) -> None:
-        named = any(name is not None for name in data.index.names)
-        self.stubs = data.index.nlevels if named or data.index.dtype.kind not in "iu" else 0
-        stubs = [data.index.get_level_values(level).tolist() for level in range(self.stubs)]
-        columns = [column.tolist() for _, column in data.items()]
-        blank = ("",) * (data.columns.nlevels - 1)
-        self.headings = [(*blank, name or "") for name in data.index.names[: self.stubs]]
-        self.headings += [tuple(map(str, _parts(label))) for label in data.columns]
-        self.numeric = [False] * self.stubs
-        self.numeric += [not all(isinstance(v, str) or _is_missing(v) for v in c) for c in columns]
-        self.values = list(zip(*stubs, *columns, strict=True))
-
-        def spec(label: Any) -> str | None:
-            if not isinstance(formats, Mapping):
-                return formats
-            return next((formats[key] for key in (label, *_parts(label)) if key in formats), None)
-
-        text = [[f"{v:g}" if isinstance(v, float) else str(v) for v in stub] for stub in stubs]
-        text += [_column_text(c, spec(label)) for label, c in zip(data, columns, strict=True)]
-        self.rows = list(zip(*text, strict=True))
-        self.names = [" ".join(filter(None, map(str, heading))) for heading in self.headings]
-
-    def csv(self) -> str:
-        buffer = io.StringIO()
-        rows = [self.names, *self.values]
-        csv.writer(buffer).writerows(map(_spreadsheet_cell, row) for row in rows)
-        return buffer.getvalue()
-
-    def latex(self) -> str:
-        head, *body = (
-            " & ".join(cell.translate(_LATEX) for cell in row) + r" \\"
-            for row in [self.names, *self.rows]
+    def __post_init__(self) -> None:
+        self.name = " ".join(filter(None, self.heading))
+        self.width = max(map(len, self.texts), default=0)
+        self.is_numeric = not self.is_label and not all(
+            isinstance(value, str) or _is_missing(value) for value in self.values
         )
-        layout = "".join("r" if numeric else "l" for numeric in self.numeric)
-        lines = [rf"\begin{{tabular}}{{{layout}}}", r"\hline", head, r"\hline", *body, r"\hline"]
-        return "\n".join([*lines, r"\end{tabular}", ""])
+        self.is_prose = not self.is_numeric and self.width > _PROSE
 
-    def html(self) -> str:
-        classes = [
-            ("number" if numeric else "text")
-            + (" published" if heading[-1] in ("paper", "talk", "published") else "")
-            + (" short" if all(len(row[place]) <= _SHORT for row in self.rows) else "")
-            for place, numeric, heading in zip(count(), self.numeric, self.headings)
-        ]
-        lines = ["<table><thead>"]
-        for level in range(1, max(map(len, self.headings), default=0)):
-            spans = groupby(heading[:level] for heading in self.headings)
-            cells = [
-                f'<th colspan="{len(list(span))}" class="{"group" if label[-1] else ""}">'
-                f"{escape(label[-1])}</th>"
-                for label, span in spans
-            ]
-            lines.append(f"<tr>{''.join(cells)}</tr>")
+    def classes(self) -> str:
+        kind = "number" if self.is_numeric else "prose" if self.is_prose else "text"
+        published = self.heading[-1] in ("paper", "talk", "published")
+        return kind + " published" * published + " short" * (self.width <= _SHORT)
+
+
+def _columns(data: pd.DataFrame, formats: Formats, bars: Collection[Any]) -> list[_Column]:
+    """The index, if it has names or text, and then the data."""
+    columns = []
+    if any(name is not None for name in data.index.names) or data.index.dtype.kind not in "iu":
+        for level, name in enumerate(data.index.names):
+            values = data.index.get_level_values(level).tolist()
+            texts = [f"{v:zg}" if isinstance(v, float) else str(v) for v in values]
+            heading = ("",) * (data.columns.nlevels - 1) + (str(name or ""),)
+            columns.append(_Column(heading, values, texts, is_label=True))
+    barred: dict[Any, list[_Column]] = {key: [] for key in bars}
+    for label, series in data.items():
+        parts, values = label if isinstance(label, tuple) else (label,), series.tolist()
+        specs = formats if isinstance(formats, Mapping) else {label: formats}
+        spec = next((specs[key] for key in (label, *parts) if key in specs), None)
+        columns.append(_Column(tuple(map(str, parts)), values, _column_text(values, spec)))
+        for key in barred.keys() & {label, *parts}:
+            barred[key].append(columns[-1])
+    for key, group in barred.items():
+        if not group:
+            raise ValueError(f"bars names {key!r}, which is not a column")
+        largest = max((_size(value) for column in group for value in column.values), default=0)
+        for column in group:
+            column.scale = (bars[key] if isinstance(bars, Mapping) else None) or largest
+    return columns
+
+
+def _html(columns: list[_Column]) -> str:
+    labels = sum(column.is_label for column in columns)
+    has_prose = any(column.is_prose for column in columns)
+    attributes, left = [], 0
+    for place, column in enumerate(columns):
+        width = max(column.width, len(column.name)) + 2
+        names_rows = column.is_label or (place == 0 and not column.is_numeric)
+        if names_rows and not has_prose and (place == 0 or left + width <= _PINNED):
+            style = f"--left:{left}ch" + f";min-width:{width}ch" * (place < labels - 1)
+            attributes.append(f'class="{column.classes()} pinned" style="{style}"')
+        else:
+            # On a phone a table of prose becomes a card for each row, whose cells name themselves.
+            name = f' data-name="{escape(column.name)}"' * has_prose
+            attributes.append(f'class="{column.classes()}"{name}')
+        left += width
+
+    lines = [f"<table{' class=cards' * has_prose}><thead>"]
+    for level in range(1, max((len(column.heading) for column in columns), default=0)):
         cells = [
-            f'<th scope="col" class="{kind}">{escape(str(heading[-1]))}</th>'
-            for kind, heading in zip(classes, self.headings, strict=True)
+            f'<th colspan="{len(list(span))}" class="{"group" if label[-1] else ""}">'
+            f"{escape(label[-1])}</th>"
+            for label, span in groupby(column.heading[:level] for column in columns)
         ]
-        lines.append(f"<tr>{''.join(cells)}</tr></thead><tbody>")
-        for previous, row in zip([(), *self.rows], self.rows, strict=False):
-            cells = []
-            for place, (kind, text) in enumerate(zip(classes, row, strict=True)):
-                if place >= self.stubs:
-                    cells.append(f'<td class="{kind}">{escape(text)}</td>')
-                    continue
-                repeat = place < self.stubs - 1 and row[: place + 1] == previous[: place + 1]
-                cells.append(
-                    f'<th scope="row" class="{kind}">{"" if repeat else escape(text)}</th>'
+        lines.append(f"<tr>{''.join(cells)}</tr>")
+    cells = [
+        f'<th scope="col" {attribute}>{escape(column.heading[-1])}</th>'
+        for attribute, column in zip(attributes, columns, strict=True)
+    ]
+    lines.append(f"<tr>{''.join(cells)}</tr></thead><tbody>")
+    rows = list(zip(*(column.texts for column in columns), strict=True))
+    for number, (previous, row) in enumerate(zip([(), *rows], rows, strict=False)):
+        cells = []
+        for place, (attribute, column) in enumerate(zip(attributes, columns, strict=True)):
+            text = escape(row[place])
+            if column.is_label:
+                repeat = place < labels - 1 and row[: place + 1] == previous[: place + 1]
+                cells.append(f'<th scope="row" {attribute}>{"" if repeat else text}</th>')
+                continue
+            if column.scale and text:
+                share = min(_size(column.values[number]) / column.scale, 1)
+                kind = "bar negative" if text.startswith("-") else "bar"
+                text = f'<span class="{kind}" style="--bar:{share:.0%}">{text}</span>'
+            cells.append(f"<td {attribute}>{text}</td>")
+        starts_group = labels > 1 and row[:1] != previous[:1]
+        lines.append(('<tr class="first">' if starts_group else "<tr>") + "".join(cells) + "</tr>")
+    return "\n".join([*lines, "</tbody></table>"])
+
+
+def _csv(columns: list[_Column], origin: downloads.Origin, caption: str) -> str:
+    """The origin takes columns of its own, because a comment line would upset most readers."""
+    named: list[list[Any]] = []
+    for column in columns:
+        means = [
+            v.mean if isinstance(v, Interval) else None if _is_missing(v) else v
+            for v in column.values
+        ]
+        named.append([column.name, *means])
+        if any(isinstance(value, Interval) for value in column.values):
+            for end in ("low", "high"):
+                named.append(
+                    [f"{column.name} {end}", *(getattr(v, end, None) for v in column.values)]
                 )
-            starts_group = self.stubs > 1 and row[:1] != previous[:1]
-            lines.append(
-                ('<tr class="first">' if starts_group else "<tr>") + "".join(cells) + "</tr>"
-            )
-        return "\n".join([*lines, "</tbody></table>"])
+    length, taken = max(map(len, named), default=1) - 1, {column.name for column in columns}
+    facts = {"corpus": origin.corpus} if origin.corpus else {}
+    for name, value in (facts | dict(origin.settings)).items():
+        named.append([f"{name} (setting)" if name in taken else name, *[value] * length])
+    if str(origin):
+        named.append(["caption", caption, *[None] * length][: length + 1])
+    return csv_text(zip(*named, strict=True))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -154,34 +185,51 @@ class Table(Output):
 
     def save(self, path: FilePath) -> None:
         """Write the table to a ``.csv`` or ``.tex`` file."""
-        suffix = Path(path).suffix.lower()
-        if suffix not in (".csv", ".tex"):
-            raise ValueError(f"path must end in .csv or .tex, not {str(path)!r}")
-        with atomic_path(path) as scratch:
-            # Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.
-            scratch.write_bytes(
-                self.csv.encode("utf-8-sig") if suffix == ".csv" else self.latex.encode()
-            )
+        # Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.
+        downloads.save(
+            path, {"csv": lambda: self.csv.encode("utf-8-sig"), "tex": self.latex.encode}
+        )
 
 
-def table(data: pd.DataFrame, caption: str, formats: Formats = None) -> Table:
+def table(
+    data: pd.DataFrame,
+    caption: str,
+    formats: Formats = None,
+    *,
+    bars: Collection[Any] = (),
+    name: str | None = None,
+    corpus: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> Table:
     """Show a DataFrame, with links that save it as CSV or LaTeX.
 
-    ``formats`` is a format spec such as ``".2f"``, or one for each column. An index with names or
-    text is shown, and columns headed "paper", "talk" or "published" are set in grey.
+    An index with names or text is shown, and columns headed "paper", "talk" or "published" are set
+    in grey. In CSV an `Interval` takes three columns.
+
+    Parameters
+    ----------
+    formats
+        A format spec such as ``".2f"``, or one for each column.
+    bars
+        The columns to draw bars in, or a dict from each to the value of a full bar. A name may be
+        one level of several columns' labels, which then share a scale.
+    name
+        The start of the downloads' file names. The default comes from the caption.
+    corpus
+        What the downloads name as their corpus, if not that of the last `provenance`.
+    settings
+        What they name as their settings, besides the position of any sliders.
     """
-    cells = _Cells(data, formats)
-    as_csv, as_latex = cells.csv(), cells.latex()
-    links = " ".join(
-        f'<a download="table.{suffix}" href="data:text/plain;charset=utf-8,{quote(text, ",.")}">'
-        f"{name}</a>"
-        for name, suffix, text in [("CSV", "csv", "\ufeff" + as_csv), ("LaTeX", "tex", as_latex)]
+    columns, origin = _columns(data, formats, bars), downloads.origin_of(corpus, settings)
+    as_csv = _csv(columns, origin, caption)
+    as_latex = latex_table(
+        list(zip(*([column.name, *column.texts] for column in columns), strict=True)) or [[""]],
+        "".join("r" if c.is_numeric else "p{5cm}" if c.is_prose else "l" for c in columns) or "l",
+        f"{caption} {origin}".strip(),
     )
-    html = (
-        f'<figure><div class="scroll" tabindex="0">{cells.html()}</div>\n'
-        f'<figcaption>{escape(caption)}\n<span class="downloads">{links}</span>'
-        "</figcaption></figure>"
-    )
+    files = {"csv": as_csv.encode("utf-8-sig"), "tex": as_latex.encode()}
+    below = downloads.caption_html(caption, name, origin, files)
+    html = f'<figure><div class="scroll" tabindex="0">{_html(columns)}</div>\n{below}</figure>'
     return Table(html, data, as_csv, as_latex)
 
 

@@ -1,13 +1,11 @@
-import base64
-import gzip
-import json
 import re
 from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
 
-from alignlib.display import explore, figure, say, subplots, table
+from alignlib.alignment import Alignment
+from alignlib.display import figure, picture, say, subplots, table
 
 WORDS = ["<script>alert(1)</script>", "$x^$", "=SUM(A1)", "50% a_b", "翻訳"]
 
@@ -47,33 +45,20 @@ def test_words_stay_text_in_plots():
     assert drawn.find(".//svg").get("aria-label") == 'Five "bars"'
 
 
-def product(lam=2, n=10):
-    return f"product {lam * n}"
+def test_columns_under_one_name_share_the_scale_of_their_bars():
+    columns = pd.MultiIndex.from_product([["F"], ["ours", "paper"]])
+    data = pd.DataFrame([[0.1, 0.4], [-0.2, None]], columns=columns)
+    assert re.findall(r"--bar:(\d+)", table(data, "F", bars=["F"]).html) == ["25", "100", "50"]
+    assert re.findall(r"--bar:(\d+)", table(data, "F", bars={"ours": 1}).html) == ["10", "20"]
+    with pytest.raises(ValueError, match="recall"):
+        table(data, "F", bars=["recall"])
 
 
-def test_the_built_page_holds_a_frame_for_every_position(monkeypatch):
-    monkeypatch.setenv("ALIGNLIB_BUILD", "1")
-    explorer = explore(product, lambda word: word, lam=[1, 2, 3], n=[10, 20], word=WORDS)
-    html = explorer._repr_mimebundle_()["text/html"]
-    assert '<p dir="auto">product 20</p>' in html and html.count("<script") == 1
-    data = json.loads(gzip.decompress(base64.b64decode(re.search('gzip">(.*?)<', html)[1])))
-    numbers, words = (view["frames"] for view in data["views"])
-    assert (len(numbers), len(words)) == (6, 5)
-    assert "product 60" in data["lines"][numbers["2,1"][0]]
-
-
-def test_widgets_compute_on_demand_and_never_keep_old_numbers():
-    controls, panel = (
-        explore(lambda lam=2: f"inverse {1 / lam}", lam=[0, 2, 4]).to_widget().children
-    )
-    controls.children[0].index = 2
-    assert "inverse 0.25" in panel.value
-    with pytest.raises(ZeroDivisionError):
-        controls.children[0].index = 0
-    assert "inverse" not in panel.value and "ZeroDivisionError" in panel.value
-
-
-@pytest.mark.parametrize("bad", [{"lam": []}, {"lam": 3}, {"lam": [5, 6]}, {"eps": [1]}])
-def test_bad_controls_are_named(bad):
-    with pytest.raises(ValueError, match=next(iter(bad))):
-        explore(product, **bad)
+def test_an_alignment_draws_itself_with_its_words_as_text():
+    alignment = Alignment(WORDS[:2], WORDS[2:], [(0, 0), (1, 2)], [0.06, 0.74])
+    drawn = ElementTree.fromstring(alignment.with_gold([(0, 0)], [(1, 1)])._repr_html_())
+    notes = [text.text for text in drawn.iter("text")]
+    assert notes[:2] == [f"{WORDS[0]} – {WORDS[2]}: 0.06, sure gold link", "$x^$ – 翻訳: 0.74"]
+    assert {"link not in the gold", "possible gold link", "0.25"} <= set(drawn.itertext())
+    weak, strong = map(float, re.findall(r"scale\((.*?)\)", picture(alignment).html)[:2])
+    assert strong**2 > 4 * weak**2
