@@ -10,7 +10,7 @@ from scipy import sparse
 from alignlib import regression
 from alignlib._support import checks
 from alignlib.features import Spectrum
-from alignlib.regression import distinct_columns
+from alignlib.regression.adapters import as_solver
 from alignlib.selection import Index, Selection
 from alignlib.text.sentences import ParallelText, Sentence, Text, tokens_of
 from alignlib.text.tokenizer import tokenize
@@ -18,7 +18,7 @@ from alignlib.text.tokenizer import tokenize
 if TYPE_CHECKING:
     import pandas as pd
 
-SELECTIONS = ("sentence", "dynamic", "printed", "length", "matching", "decay")
+SELECTIONS = ("sentence", "dynamic", "printed", "length", "matching", "common", "decay")
 SOLVERS = ("ridge", "lasso", "lasso_qp", "stagewise")
 
 
@@ -48,6 +48,7 @@ class Side:
         features, columns = np.unique(rows.indices, return_inverse=True)
         shape = (rows.shape[0], len(features))
         matrix = sparse.csr_array((rows.data, columns, rows.indptr), shape=shape).tocsc()
+        matrix.indices, matrix.indptr = sparse.safely_cast_index_arrays(matrix)  # for scikit-learn
         if least > 1:
             keep = (matrix.sum(axis=0) / spectrum.weights[features]).round() >= least
             features, matrix = features[keep], matrix[:, keep]
@@ -85,7 +86,7 @@ class Side:
     @cached_property
     def ties(self) -> tuple[sparse.csc_array, np.ndarray]:
         """The distinct columns, and which of them each column is."""
-        distinct = distinct_columns(self.matrix, largest_only=False)
+        distinct = regression.distinct_columns(self.matrix)
         return distinct.matrix, distinct.groups
 
 
@@ -150,11 +151,28 @@ class Problem:
         """The problem of predicting ``X`` from ``Y``."""
         return Problem(self.target, self.source, self.selection)
 
-    def solve(self, solver: str, strength: float, **options: Any) -> Coefficients:
-        """The H of ``alignlib.<solver>(X, Y, strength)``, where strength is λ or ε.
+    def solve(self, solver: Any, strength: Any, **options: Any) -> Coefficients:
+        """Learn H. Identical columns get equal shares of their weight, whatever the solver.
 
-        Most features repeat another's column, so only the distinct ones are solved and stored.
+        Parameters
+        ----------
+        solver
+            ``"ridge"``, ``"lasso"``, ``"lasso_qp"`` or ``"stagewise"``; or any function
+            ``(X, Y, strength) -> H``, for sparse X and Y, with H dense or sparse and of shape
+            (N_Y, N_X); or a linear scikit-learn estimator, which is fitted with no intercept.
+        strength
+            λ or ε. An estimator gets it as its ``alpha``, which for scikit-learn's lasso is
+            λ / 2m. None leaves an estimator as it is.
+        **options
+            The solver's further arguments. ``merge`` speeds up a solver of your own: see
+            `alignlib.regression.solve_with_ties`.
         """
+        if not isinstance(solver, str):
+            merge = options.pop("merge", "none")
+            regress = as_solver(solver, **options)
+            return Coefficients(
+                *regression.solve_with_ties(regress, self.X, self.Y, strength, merge)
+            )
         regress = getattr(regression, checks.choice("solver", solver, SOLVERS))
         (X, columns), (Y, rows) = self.source.ties, self.target.ties
         if 0 in X.shape + Y.shape:
@@ -188,17 +206,23 @@ class Problem:
 class TrainingSet:
     """A corpus with its features and index, ready to pose a `Problem` for any sentence.
 
-    ``order``, ``weight`` and ``min_count`` are those of `alignlib.features.Spectrum.fit`.
+    ``order``, ``weight`` and ``min_count`` are those of `alignlib.features.Spectrum.fit`, and
+    ``min_ipf`` is that of `alignlib.selection.Index`.
     """
 
     def __init__(
-        self, pairs: ParallelText, order: int = 3, weight: float = 1.0, min_count: int = 3
+        self,
+        pairs: ParallelText,
+        order: int = 3,
+        weight: float = 1.0,
+        min_count: int = 3,
+        min_ipf: int = 1,
     ) -> None:
         self.pairs = pairs
         self.source = Spectrum.fit(pairs.source, order, weight, min_count)
         self.target = Spectrum.fit(pairs.target, order, weight, min_count)
-        self.index = Index(self.source)
-        self._settings = (order, weight, min_count)
+        self.index = Index(self.source, min_ipf)
+        self._settings = (order, weight, min_count, min_ipf)
 
     @property
     def fingerprint(self) -> str:
@@ -217,7 +241,8 @@ class TrainingSet:
         """Choose instances by one of the methods of `alignlib.selection.Index`.
 
         ``"sentence"`` is selection (i); ``"dynamic"``, ``"printed"`` and ``"length"`` are the rules
-        of selection (ii); ``"matching"`` is selection (iii); ``"decay"`` is feature decay.
+        of selection (ii); ``"matching"`` and ``"common"`` are two readings of selection (iii);
+        ``"decay"`` is feature decay.
         """
         sentence = self.tokens(sentence)
         match checks.choice("selection", selection, SELECTIONS):
@@ -225,6 +250,8 @@ class TrainingSet:
                 return self.index.per_sentence(sentence, n)
             case "matching":
                 return self.index.matching_parts(sentence, n)
+            case "common":
+                return self.index.common_parts(sentence, n, self.pairs.target)
             case "decay":
                 return self.index.feature_decay(sentence, n)
             case rule:
@@ -237,7 +264,8 @@ class TrainingSet:
         selection: str | Selection = "dynamic",
         n: int = 4,
         *,
-        margin: int | None = None,
+        margin: int | None = 2,
+        source_margin: int | None = None,
         min_selected: int = 1,
     ) -> Problem:
         """The regression problem for a sentence.
@@ -250,8 +278,8 @@ class TrainingSet:
             Its known translation, which only the metrics look at.
         selection, n
             As for `select`, or a ready `Selection`.
-        margin
-            Cut targets too, as in `Selection.instances`.
+        margin, source_margin
+            How far matching parts are widened, as in `Selection.instances`.
         min_selected
             Drop features that occur fewer times than this in the selected instances.
         """
@@ -261,7 +289,7 @@ class TrainingSet:
         if selection.spans is None:
             X, Y = self.source.matrix[selection.rows], self.target.matrix[selection.rows]
         else:
-            parts = selection.instances(self.pairs, margin)
+            parts = selection.instances(self.pairs, margin, source_margin)
             X, Y = self.source.transform(parts.source), self.target.transform(parts.target)
         return Problem(
             Side.of(self.source, X, self.tokens(sentence), least),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 import numpy as np
 from scipy import sparse
@@ -18,38 +19,47 @@ _DECAY_POOL = 1000
 class Selection:
     """Training instances, as rows of the corpus.
 
-    ``spans`` holds (start, stop) for each instance if only part of its source side is kept, and
-    ``ipf`` is the mean number of instances asked for per feature, where that applies.
+    If only parts of the instances are kept, ``spans`` holds each source's (start, stop), and
+    ``target_spans`` each target's where the selection gives them. ``ipf`` is the number of
+    instances over the number of features that they were chosen for.
     """
 
     rows: np.ndarray
     ipf: float = float("nan")
     spans: np.ndarray | None = None
+    target_spans: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def instances(self, corpus: ParallelText, margin: int | None = None) -> ParallelText:
+    def instances(
+        self, corpus: ParallelText, margin: int | None = 2, source_margin: int | None = None
+    ) -> ParallelText:
         """The selected text.
 
-        With a ``margin``, the target of a cut instance is cut too: to the same relative stretch
-        of its sentence, widened by that many tokens on each side.
+        A matching part is paired with the same relative stretch of its target, and both are
+        widened by ``margin`` tokens each way. ``source_margin`` gives the source another margin.
+        ``margin=None`` pairs the bare match with the whole target.
         """
         whole = corpus[self.rows]
-        if self.spans is None:
+        source, target, spans = whole.source, whole.target, self.spans
+        if spans is None:
             return whole
-        source, target = _cut(whole.source, *self.spans.T), whole.target
+        if self.target_spans is not None:
+            return ParallelText(_cut(source, spans, 0), _cut(target, self.target_spans, 0))
         if margin is not None:
-            margin = checks.integer("margin", margin, minimum=0)
-            start, stop = self.spans.T * target.lengths / whole.source.lengths
-            start = (np.floor(start) - margin).clip(0).astype(int)
-            stop = np.minimum(np.ceil(stop) + margin, target.lengths).astype(int)
-            target = _cut(target, start, stop)
+            stretch = spans * target.lengths[:, None] / source.lengths[:, None]
+            target = _cut(target, stretch, checks.integer("margin", margin, minimum=0))
+        wider = (margin or 0) if source_margin is None else source_margin
+        source = _cut(source, spans, checks.integer("source_margin", wider, minimum=0))
         return ParallelText(source, target)
 
 
-def _cut(text: Text, start: np.ndarray, stop: np.ndarray) -> Text:
-    edges = (text.offsets[:-1, None] + np.column_stack([start, stop])).ravel()
+def _cut(text: Text, spans: np.ndarray, margin: int) -> Text:
+    """A span of each sentence, rounded outwards and widened."""
+    start = (np.floor(spans[:, 0]) - margin).clip(0)
+    stop = (np.ceil(spans[:, 1]) + margin).clip(max=text.lengths)
+    edges = (text.offsets[:-1, None] + np.column_stack([start, stop]).astype(int)).ravel()
     positions, offsets = take_rows(edges, slice(None, None, 2))
     return Text(text.words, text.ids[positions], offsets)
 
@@ -62,10 +72,14 @@ def _best(scores: np.ndarray, count: int) -> np.ndarray:
 
 
 class Index:
-    """Inverted indexes over the source side of a corpus, by word and by feature."""
+    """Inverted indexes over the source side of a corpus, by word and by feature.
 
-    def __init__(self, spectrum: Spectrum) -> None:
-        self.spectrum = spectrum
+    ``min_ipf`` is the least `quota` of a feature. Biçici's thesis has 1, and the sizes in the
+    paper's Table 2 imply 3.
+    """
+
+    def __init__(self, spectrum: Spectrum, min_ipf: int = 1) -> None:
+        self.spectrum, self.min_ipf = spectrum, checks.integer("min_ipf", min_ipf)
         self.text = text = spectrum.text
         rows = np.repeat(np.arange(len(text)), text.lengths)
         counts = sparse.csc_array(
@@ -109,37 +123,35 @@ class Index:
         """
         n = checks.integer("n", n)
         if checks.choice("rule", rule, QUOTAS) == "length":
-            return n * self.spectrum.orders[features]
+            return (n * self.spectrum.orders[features]).clip(self.min_ipf)
         score = np.array([self.idf[self.spectrum.word_ids(f)].sum() for f in features])
         with np.errstate(divide="ignore"):
             share = n / np.log1p(9 / score if rule == "dynamic" else score / 9)
-        return np.ceil(share).clip(1, max(len(self.text), 1)).astype(int)
+        return np.ceil(share).clip(self.min_ipf, max(len(self.text), self.min_ipf)).astype(int)
 
     def per_sentence(self, sentence: Sentence, n: int) -> Selection:
         """Selection (i): the n most similar instances."""
         return Selection(_best(self.similarity(sentence), checks.integer("n", n)))
 
-    def _pick(
-        self, sentence: Sentence, n: int, rule: str
-    ) -> tuple[dict[int, list[int]], np.ndarray, float]:
-        """Each feature's most similar instances, all similarities, and the mean quota."""
+    def _pick(self, sentence: Sentence, n: int, rule: str) -> dict[int, list[int]]:
+        """Each feature's `quota` of instances, the most similar first."""
         similarity, features = self.similarity(sentence), self.features(sentence)
-        quotas = self.quota(features, n, rule)
         picks = {}
-        for feature, quota in zip(features.tolist(), quotas, strict=True):
+        for feature, quota in zip(features.tolist(), self.quota(features, n, rule), strict=True):
             rows = self.containing(feature)
             picks[feature] = rows[_best(similarity[rows], quota)].tolist()
-        return picks, similarity, float(quotas.mean()) if len(quotas) else 0.0
+        return picks
 
     def per_feature(self, sentence: Sentence, n: int, rule: str = "dynamic") -> Selection:
         """Selection (ii): for each feature, its `quota` of the most similar instances with it."""
-        picks, similarity, ipf = self._pick(sentence, n, rule)
+        picks = self._pick(sentence, n, rule)
         rows = np.array(sorted(set().union(*picks.values())), int)
-        return Selection(rows[np.argsort(-similarity[rows], kind="stable")], ipf)
+        order = np.argsort(-self.similarity(sentence)[rows], kind="stable")
+        return Selection(rows[order], len(rows) / max(len(picks), 1))
 
     def matching_parts(self, sentence: Sentence, n: int, rule: str = "dynamic") -> Selection:
         """Selection (iii): as `per_feature`, but cut to the longest match around each feature."""
-        picks, _, ipf = self._pick(sentence, n, rule)
+        picks = self._pick(sentence, n, rule)
         ours = self._ids(sentence).tolist()
         found, offsets = self.spectrum.locate([sentence]), self.text.offsets
         parts = set()
@@ -152,7 +164,22 @@ class Index:
                 matches = _matches(ours, here, self.text.ids[tokens].tolist(), there)
                 parts.add((row, *max(matches, key=lambda span: span[1] - span[0])))
         table = np.array(sorted(parts), int).reshape(-1, 3)
-        return Selection(table[:, 0], ipf, table[:, 1:])
+        return Selection(table[:, 0], len(table) / max(len(picks), 1), table[:, 1:])
+
+    def common_parts(self, sentence: Sentence, n: int, target: Text) -> Selection:
+        """Selection (iii), read as matches between the instances, whose targets are ``target``.
+
+        Each feature's most similar instance stays whole. Its others keep, on each side, only their
+        longest run of tokens in common with that one. So a larger n brings no new feature.
+        """
+        picks = self._pick(sentence, n, "dynamic")
+        parts = {
+            (row, *_common(self.text, row, rows[0]), *_common(target, row, rows[0]))
+            for rows in picks.values()
+            for row in rows
+        }
+        table = np.array(sorted(parts), int).reshape(-1, 5)
+        return Selection(table[:, 0], len(table) / max(len(picks), 1), table[:, 1:3], table[:, 3:])
 
     def feature_decay(
         self, sentence: Sentence, n: int, decay: float = 0.5, length_power: float = 1.0
@@ -187,6 +214,13 @@ class Index:
                     break
                 row = pool[current.argmax()]
         return Selection(np.array(chosen, int))
+
+
+def _common(text: Text, row: int, other: int) -> tuple[int, int]:
+    """The span of a sentence that is its longest run in common with another."""
+    matcher = SequenceMatcher(None, text[row], text[other], autojunk=False)
+    start, _, length = matcher.find_longest_match()
+    return start, start + length
 
 
 def _matches(

@@ -40,8 +40,8 @@ def test_per_sentence_ranks_by_cosine_then_corpus_order(corpus, query, n):
     assert index_of(corpus).per_sentence(query, n).rows.tolist() == ranking(query, corpus)[:n]
 
 
-@given(corpora, sentence, st.integers(1, 3), st.sampled_from(selection.QUOTAS))
-def test_per_feature_matches_brute_force(corpus, query, n, rule):
+@given(corpora, sentence, st.integers(1, 3), st.sampled_from(selection.QUOTAS), st.booleans())
+def test_per_feature_matches_brute_force(corpus, query, n, rule, floor):
     expected = set()
     for gram in ngrams(query):
         score = sum(idf(word, corpus) for word in gram) or 1e-9
@@ -50,17 +50,40 @@ def test_per_feature_matches_brute_force(corpus, query, n, rule):
             "dynamic": math.ceil(n / math.log(1 + 9 / score)),
             "printed": math.ceil(n / math.log(1 + score / 9)),
         }[rule]
+        quota = max(quota, 3) if floor else quota
         expected.update([r for r in ranking(query, corpus) if gram in ngrams(corpus[r])][:quota])
-    assert sorted(index_of(corpus).per_feature(query, n, rule).rows) == sorted(expected)
+    index = Index(Spectrum.fit(corpus, min_count=1), 3) if floor else index_of(corpus)
+    assert sorted(index.per_feature(query, n, rule).rows) == sorted(expected)
 
 
 def test_matching_parts_cut_both_sides():
     corpus = ParallelText.from_sentences(["x x a b c x x x", "y d"], ["1 2 3 4 5 6 7 8", "9 10"])
     chosen = index_of(corpus.source).matching_parts("a b c new d", 1)
-    assert list(chosen.instances(corpus).source) == [["a", "b", "c"], ["d"]]
-    assert list(chosen.instances(corpus).target) == list(corpus.target)
+    assert list(chosen.instances(corpus)) == [
+        (list("xxabcxx"), list("1234567")),
+        (["y", "d"], ["9", "10"]),
+    ]
+    for bare in chosen.instances(corpus, None), chosen.instances(corpus, source_margin=0):
+        assert list(bare.source) == [["a", "b", "c"], ["d"]]
+    assert list(chosen.instances(corpus, None).target) == list(corpus.target)
     assert list(chosen.instances(corpus, 0).target) == [["3", "4", "5"], ["10"]]
     assert list(chosen.instances(corpus, 1).target) == [list("23456"), ["9", "10"]]
+
+
+def test_common_parts_keep_what_instances_share_with_the_nearest():
+    corpus = ParallelText.from_sentences(["x a b", "y y y a b z", "c"], ["1 2 3", "4 2 3 1", "5"])
+    chosen = Index(Spectrum.fit(corpus.source, min_count=1), 2).common_parts("a", 1, corpus.target)
+    assert list(chosen.instances(corpus)) == [corpus[0], (["a", "b"], ["2", "3"])]
+    assert chosen.ipf == 2
+
+
+@given(corpora, sentence)
+def test_more_common_parts_bring_no_new_ngram(corpus, query):
+    pairs = ParallelText.from_sentences(corpus, corpus[::-1])
+    index = index_of(pairs.source)
+    few, many = (index.common_parts(query, n, pairs.target).instances(pairs) for n in (1, 9))
+    for small, large in (few.source, many.source), (few.target, many.target):
+        assert set().union(*map(ngrams, small)) == set().union(*map(ngrams, large))
 
 
 @given(corpora, sentence)
