@@ -4,14 +4,14 @@ Rows of X and Y are instances, as in scikit-learn. H has one row for each column
 paper, so the fit is ``X @ H.T``. Nothing is centred and there is no intercept.
 """
 
-from alignlib.regression._lasso import ConvergenceWarning, lasso
-from alignlib.regression._paths import CoefficientPath, lam_max, lasso_path, stagewise_path
-from alignlib.regression._qp import lasso_qp
-from alignlib.regression._ridge import ridge
-from alignlib.regression._stagewise import stagewise
-from alignlib.regression._symmetrize import symmetrize
-from alignlib.regression._ties import distinct_columns
+from alignlib.regression.lasso import ConvergenceWarning, lasso
 from alignlib.regression.learners import solve_with_ties
+from alignlib.regression.paths import CoefficientPath, lam_max, lasso_path, stagewise_path
+from alignlib.regression.qp import lasso_qp
+from alignlib.regression.ridge import ridge
+from alignlib.regression.stagewise import stagewise
+from alignlib.regression.symmetrize import symmetrize
+from alignlib.regression.ties import distinct_columns
 
 __all__ = [
     "CoefficientPath",

@@ -8,8 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from alignlib.regression import lasso, ridge, stagewise
-from alignlib.regression._inputs import Matrix, dense
-from alignlib.regression._lasso import TOLERANCE
+from alignlib.regression.inputs import Matrix, dense
+from alignlib.regression.lasso import TOLERANCE
 
 try:
     from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin

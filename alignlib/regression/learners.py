@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from alignlib._support import checks
-from alignlib.regression._inputs import Matrix, by_column, checked, checked_problem
-from alignlib.regression._ties import distinct_columns
+from alignlib.regression.inputs import Matrix, by_column, checked, checked_problem
+from alignlib.regression.ties import distinct_columns
 
 type Solver = Callable[[sparse.csc_array, sparse.csc_array, Any], Matrix]
 
@@ -55,8 +55,8 @@ def solve_with_ties(
     shape = responses.matrix.shape[1], features.matrix.shape[1]
     if 0 in shape:
         return SharedCoefficients(np.zeros(shape), responses.groups, features.groups)
-    X = by_column(features.matrix if merge == "all" else X)
-    Y = by_column(Y if merge == "none" else responses.matrix)
+    X = by_column(features.matrix if merge == "all" else X).copy()
+    Y = by_column(Y if merge == "none" else responses.matrix).copy()
     for matrix in X, Y:
         matrix.indices, matrix.indptr = sparse.safely_cast_index_arrays(matrix)
     H = solver(X, Y, strength)

@@ -8,7 +8,7 @@ from sklearn.linear_model import Lasso
 
 from alignlib.regression import (
     ConvergenceWarning,
-    _design,
+
     distinct_columns,
     lam_max,
     lasso,
@@ -16,6 +16,7 @@ from alignlib.regression import (
     lasso_qp,
     stagewise,
 )
+from alignlib.regression.gram import Gram
 
 pytestmark = pytest.mark.filterwarnings("error::alignlib.regression.ConvergenceWarning")
 seeds = st.integers(0, 2**32 - 1)
@@ -161,7 +162,7 @@ def test_candidates_is_the_lasso_on_the_best_columns(seed, count, positive):
 def test_little_or_no_stored_gram_matrix(monkeypatch, entries):
     X, Y = tied(1, m=40)
     steps = stagewise(X, Y, 0.05).toarray()
-    monkeypatch.setattr(_design, "GRAM_ENTRIES", entries)
+    monkeypatch.setattr(Gram, "of", lambda X, limit=0, of=Gram.of: of(X, entries))
     assert_optimal(X, Y, lasso(X, Y, 0.5), 0.5)
     assert np.array_equal(stagewise(X, Y, 0.05).toarray(), steps)
 

@@ -6,8 +6,9 @@ from scipy import sparse
 from alignlib._support import checks
 from alignlib._support.extras import require
 from alignlib._support.progress import progress
-from alignlib.regression._inputs import Matrix, dense
-from alignlib.regression._ties import Merged
+from alignlib.regression.inputs import Matrix, dense
+from alignlib.regression.ties import Merged
+from alignlib.regression.vectors import Vectors
 
 _ACCURACY = 1e-12
 
@@ -41,7 +42,7 @@ def lasso_qp(X: Matrix, Y: Matrix, lam: float) -> sparse.csr_array:
     X, Y = problem.features.matrix, problem.responses.matrix
     columns = X.shape[1]
     if X.nnz == 0 or Y.nnz == 0:
-        return problem.expand(sparse.csr_array((Y.shape[1], columns)))
+        return problem.expand(Vectors.of(sparse.csr_array((Y.shape[1], columns))))
 
     # The solver's tolerances are absolute, so it is given columns and responses that peak at 1.
     peaks = problem.features.peaks
@@ -67,4 +68,4 @@ def lasso_qp(X: Matrix, Y: Matrix, lam: float) -> sparse.csr_array:
             # An interior-point solver never reaches zero. It leaves up to the root of its accuracy.
             h[abs(h) * np.sqrt(squares) < np.minimum(10 * _ACCURACY**0.5, mu / 1e3 + _ACCURACY)] = 0
         rows.append(sparse.csr_array(h[None] * peak / peaks))
-    return problem.expand(sparse.vstack(rows, format="csr"))
+    return problem.expand(Vectors.of(sparse.vstack(rows, format="csr")))

@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from alignlib._support import checks
-from alignlib.regression._inputs import Matrix, check_dense_size
-from alignlib.regression._lasso import MAX_ITER, TOLERANCE, solve_lasso
-from alignlib.regression._stagewise import solve_stagewise, step_limit
-from alignlib.regression._ties import Merged
+from alignlib.regression.inputs import Matrix, check_dense_size
+from alignlib.regression.lasso import MAX_ITER, TOLERANCE, solve_lasso
+from alignlib.regression.stagewise import solve_stagewise, step_limit
+from alignlib.regression.ties import Merged
 
 _BATCH_ENTRIES = 2**22  # Of X^T Y, held at once while looking for its largest.
 

@@ -63,12 +63,14 @@ def checked_problem(X: Matrix, Y: Matrix) -> tuple[Matrix, Matrix]:
 
 
 def by_column(matrix: Matrix) -> sparse.csc_array:
-    """A copy in compressed columns, with rows in order and no repeated or zero entries."""
+    """In compressed columns, with rows in order and no repeated or zero entries."""
     if not sparse.issparse(matrix):  # Several times quicker than SciPy's route through COO.
         present = np.ascontiguousarray(matrix.T != 0)
         rows = np.broadcast_to(np.arange(len(matrix), dtype=np.int32), present.shape)[present]
         starts = np.append(0, present.sum(axis=1).cumsum()).astype(np.int32)
         return sparse.csc_array((matrix.T[present], rows, starts), matrix.shape)
+    if isinstance(matrix, sparse.csc_array) and matrix.has_canonical_format and matrix.data.all():
+        return matrix
     columns = sparse.csc_array(matrix.tocsc(copy=True))
     columns.sum_duplicates()
     columns.eliminate_zeros()

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from alignlib.regression._inputs import Matrix, checked
+from alignlib.regression.inputs import Matrix, checked
 
 
 def symmetrize(H: Matrix, R: Matrix) -> np.ndarray | sparse.csr_array:
