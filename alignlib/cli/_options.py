@@ -3,10 +3,12 @@
 import argparse
 from typing import TYPE_CHECKING, Any
 
-from alignlib.cli._streams import Input, Output
+from alignlib.cli._streams import Input, Output, note
 
 if TYPE_CHECKING:
-    from alignlib.corpus import ParallelText
+    from alignlib.formats.parallel import PairReader
+    from alignlib.text.links import Links
+    from alignlib.text.sentences import ParallelText
 
 _SIDES = ("SOURCE", "TARGET")
 
@@ -27,11 +29,25 @@ def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "target", type=Input, metavar="TARGET", nargs="?", help="the translations of SOURCE"
     )
-    add_encoding(parser)
+    add_reading_options(parser)
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options of `open_corpus`."""
+    parser.add_argument(
+        "--encoding", help="of the input files (default: as TMX and PO declare, or else utf-8)"
+    )
     group = parser.add_argument_group("reading the text")
-    group.add_argument("--tokenize", action="store_true", help="split punctuation from words")
     group.add_argument(
-        "--languages", nargs=2, metavar=_SIDES, help="codes such as en de, for --tokenize and TMX"
+        "--tokenize",
+        action="store_true",
+        help="split punctuation from words, and Chinese, Japanese and Thai into characters",
+    )
+    group.add_argument(
+        "--languages",
+        nargs=2,
+        metavar=_SIDES,
+        help="such as en pt-BR: the direction and varieties to read, and the rules of --tokenize",
     )
     group.add_argument(
         "--format",
@@ -48,13 +64,28 @@ def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def read_corpus(arguments: argparse.Namespace) -> ParallelText:
-    """Read the text that `add_corpus_arguments` describes."""
-    from alignlib.corpus import read_parallel
+def open_corpus(arguments: argparse.Namespace, **more: Any) -> PairReader:
+    """Open the text that `add_corpus_arguments` describes, and say what was chosen or skipped."""
+    from alignlib.formats.parallel import PairReader
 
-    names = ("format", "encoding", "tokenize", "languages", "columns", "header")
-    options = {name: getattr(arguments, name) for name in names}
-    return read_parallel(arguments.source, arguments.target, **options)
+    names = ("source", "target", "format", "encoding", "tokenize", "languages", "columns", "header")
+    reader = PairReader(**{name: getattr(arguments, name) for name in names}, **more)
+    for message in reader.notes:
+        note(message)
+    return reader
+
+
+def read_corpus(arguments: argparse.Namespace) -> ParallelText:
+    """All the pairs of `open_corpus`."""
+    return open_corpus(arguments).read()
+
+
+def read_linked_corpus(arguments: argparse.Namespace, path: str) -> tuple[ParallelText, Links]:
+    """The text and its links, which must count the tokens that --tokenize, or its lack, gives."""
+    from alignlib.formats.link_files import read_links
+
+    text = read_corpus(arguments)
+    return text, read_links(path, text, **link_options(arguments))
 
 
 def add_link_options(parser: argparse.ArgumentParser, what: str = "the links") -> None:
@@ -71,7 +102,7 @@ def add_link_options(parser: argparse.ArgumentParser, what: str = "the links") -
 def link_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """Keyword arguments for `read_links` and `read_gold`."""
     return {
-        "encoding": arguments.links_encoding or arguments.encoding,
+        "encoding": arguments.links_encoding or arguments.encoding or "utf-8",
         "count_from": arguments.count_from,
         "swap": arguments.swap_links,
     }

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from alignlib._support.files import FilePath, cache_folder
+from alignlib.corpus.cache import cached_corpus
 from alignlib.corpus.own import locate, own_corpus, parse_setting
 from alignlib.corpus.sample import alignment_sample, translation_sample
-from alignlib.corpus.splits import Corpus, cached_corpus
+from alignlib.corpus.splits import Corpus
 from alignlib.formats.link_files import read_links
 from alignlib.formats.parallel import read_parallel
 from alignlib.text.languages import language_name

@@ -16,7 +16,7 @@ from alignlib._support.files import write_text
 from alignlib._support.progress import progress
 from alignlib.corpus.datasets import NAMED, data_folder
 from alignlib.formats.lines import read_lines
-from alignlib.formats.tables import Pair
+from alignlib.formats.records import Pair
 from alignlib.text.tokenizer import tokenize
 
 _MAX_WORDS = 80  # Moses' usual limit for training pairs.

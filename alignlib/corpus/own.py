@@ -9,9 +9,10 @@ import numpy as np
 
 from alignlib._support.checks import choice
 from alignlib._support.files import FilePath
-from alignlib.corpus.splits import Corpus, cached_corpus, hold_out
+from alignlib.corpus.cache import cached_corpus
+from alignlib.corpus.splits import Corpus, hold_out
 from alignlib.formats.link_files import read_links
-from alignlib.formats.parallel import read_with_languages
+from alignlib.formats.parallel import PairReader
 from alignlib.text.languages import language_code, language_name
 
 MAX_TOKENS = 200
@@ -101,8 +102,8 @@ def own_corpus(
 
     def build() -> Corpus:
         raw = not links if tokenize is None else tokenize
-        text, labels = read_with_languages(*files, tokenize=raw, **options)
-        text = text.lowercased()
+        reader = PairReader(*files, tokenize=raw, lowercase=True, **options)
+        text, labels = reader.read(), reader.languages
         lengths = np.stack([text.source.lengths, text.target.lengths])
         usable = np.flatnonzero((lengths.min(0) > 0) & (lengths.max(0) <= MAX_TOKENS))
         distinct = len({tuple(sentence) for sentence in text.source[usable[:100_000]]})

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from alignlib.corpus.splits import Corpus, cached_corpus, hold_out
-from alignlib.formats.lines import read_lines
-from alignlib.formats.memories import catalogue_pairs, po_pairs
-from alignlib.formats.tables import Pair
+from alignlib.corpus.cache import cached_corpus
+from alignlib.corpus.splits import Corpus, hold_out
+from alignlib.formats.lines import TextFile
+from alignlib.formats.po import entry_pairs, read_po
+from alignlib.formats.records import Pair
 from alignlib.text.sentences import ParallelText
 from alignlib.text.tokenizer import tokenize
 
@@ -41,7 +42,7 @@ def _plone_files(language: str) -> list[Path]:
 
 
 def _plone_messages(files: list[Path]) -> Iterator[Pair]:
-    return (pair for path in files for pair in po_pairs(path, read_lines(path))[0])
+    return (record[1:3] for path in files for record in read_po(TextFile(path, "utf-8")).records())
 
 
 def _pieces(pair: Pair, boundary: re.Pattern[str]) -> list[Pair]:
@@ -115,7 +116,8 @@ def translation_sample() -> Corpus:
 
         text, whole = _clean(_plone_messages(files), "fr")
         train, dev, test = _split(text.swapped(), whole, 6, dev=300, test=300)
-        messages = (pair for path in lab_files for pair in catalogue_pairs(polib.mofile(str(path))))
+        entries = (entry for path in lab_files for entry in polib.mofile(str(path)))
+        messages = (pair for entry in entries for pair in entry_pairs(entry))
         lab, whole = _clean(messages, "fr")
         known = set(map(tuple, text.target))
         whole &= [tuple(sentence) not in known for sentence in lab.target]

@@ -1,23 +1,14 @@
-"""A corpus cut into training, development and test pairs, and its copy in the cache."""
+"""A corpus cut into training, development and test pairs."""
 
-import hashlib
-import json
-import zipfile
-from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.metadata import version
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from alignlib._support.files import atomic_path, cache_folder
+from alignlib._support.digests import digest
 from alignlib.text.links import Links
 from alignlib.text.sentences import ParallelText, Text
 
-_SPLITS = ("train", "dev", "test", "out_of_domain")
 _PAPER_LENGTHS = (20, 10)  # Tokens in the long and short test sentences of Biçici and Yuret.
 
 
@@ -71,8 +62,7 @@ class Corpus:
     def fingerprint(self) -> str:
         """A digest of the text, the links and their labels, for cache keys."""
         parts = (getattr(self, field) for field in self.__dataclass_fields__)
-        digests = [getattr(part, "fingerprint", part) for part in parts]
-        return hashlib.sha256(repr(digests).encode()).hexdigest()
+        return digest(repr([getattr(part, "fingerprint", part) for part in parts]))
 
 
 def hold_out(
@@ -103,61 +93,3 @@ def hold_out(
         for first, more in ((dev, more_dev), (test, more_test))
     )
     return np.flatnonzero(~np.isin(copy_of, [*dev_rows, *test_rows])), dev_rows, test_rows
-
-
-def cached_corpus(setting: str, files: Iterable[Path], build: Callable[[], Corpus]) -> Corpus:
-    """``build()``, kept on disk for as long as the files and the code that reads them stand."""
-    digest = hashlib.sha256(f"{version('sacremoses')} {version('polib')}".encode())
-    for path in [*files, *sorted(Path(__file__).parent.glob("*.py"))]:
-        if not path.is_file():  # A pipe can be read only once, and `build` names a missing file.
-            return build()
-        with path.open("rb") as stream:
-            digest.update(hashlib.file_digest(stream, "sha256").digest())
-    label = hashlib.sha256(setting.encode()).hexdigest()[:12]
-    stored = cache_folder() / "corpora" / f"{label}-{digest.hexdigest()[:32]}.npz"
-    with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
-        return _load(stored)
-    corpus = build()
-    with suppress(OSError):  # Without a writable cache, the corpus is built each time.
-        stored.parent.mkdir(parents=True, exist_ok=True)
-        for outdated in stored.parent.glob(f"{label}-*.npz"):
-            outdated.unlink()
-        _save(corpus, stored)
-    return corpus
-
-
-def _save(corpus: Corpus, path: Path) -> None:
-    arrays: dict[str, Any] = {}
-    labels: dict[str, Any] = {}
-    for field in corpus.__dataclass_fields__:
-        part = getattr(corpus, field)
-        if isinstance(part, ParallelText):
-            for side, text in enumerate((part.source, part.target)):
-                arrays[f"{field}.{side}.words"] = np.frombuffer(" ".join(text.words).encode(), "B")
-                arrays[f"{field}.{side}.ids"] = text.ids
-                arrays[f"{field}.{side}.offsets"] = text.offsets
-        elif isinstance(part, Links):
-            arrays |= {"pairs": part.pairs, "offsets": part.offsets}
-        else:
-            labels[field] = part
-    with atomic_path(path) as scratch:
-        np.savez(scratch, labels=json.dumps(labels), **arrays)
-
-
-def _load(path: Path) -> Corpus:
-    with path.open("rb") as stream, np.load(stream, allow_pickle=False) as arrays:
-
-        def text(key: str) -> Text:
-            words = arrays[f"{key}.words"].tobytes().decode().split()
-            return Text(words, arrays[f"{key}.ids"], arrays[f"{key}.offsets"])
-
-        labels = json.loads(arrays["labels"].item())
-        fields: dict[str, Any] = {
-            name: tuple(value) if isinstance(value, list) else value
-            for name, value in labels.items()
-        }
-        for split in set(_SPLITS) - set(fields):
-            fields[split] = ParallelText(text(f"{split}.0"), text(f"{split}.1"))
-        if "links" not in fields:
-            fields["links"] = Links(arrays["pairs"], arrays["offsets"])
-    return Corpus(**fields)

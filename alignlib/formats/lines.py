@@ -4,9 +4,13 @@ import codecs
 import gzip
 import os
 import sys
+import tempfile
+import weakref
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from functools import partial
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +35,13 @@ def line_error(path: FilePath, line: int, cause: str) -> ValueError:
     return ValueError(f"{file_name(path)}, line {line}: {cause}")
 
 
+def listed(numbers: Iterable[int], most: int = 30) -> str:
+    """Rising numbers for a message, as ``2, 5-9``."""
+    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda p: p[1] - p[0])]
+    shown = ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs[:most])
+    return shown + (f" and {sum(map(len, runs[most:])):,} more" if runs[most:] else "")
+
+
 def read_chunks(path: FilePath) -> Iterator[bytes]:
     """Yield the bytes of a file, a pipe or ``-`` as they arrive, unpacking gzip."""
     with ExitStack() as stack:
@@ -43,8 +54,84 @@ def read_chunks(path: FilePath) -> Iterator[bytes]:
             raise ValueError(f"{file_name(path)}: damaged or cut-off gzip ({error})") from None
 
 
+class TextFile:
+    """A file, a pipe or ``-``, which each method reads from its start.
+
+    What a pipe gives is kept in a temporary file for the next pass, until ``last_pass`` is set.
+    """
+
+    def __init__(self, path: FilePath, encoding: str | None, option: str = "--encoding") -> None:
+        self.path, self.name, self.option = path, file_name(path), option
+        self.encoding, self.last_pass = encoding or "utf-8", False
+        self.newline, self.has_bom = "\n", False  # As `blocks` finds them.
+        self._pipe = read_chunks(path) if path == "-" or not os.path.isfile(path) else None
+        self._kept = tempfile.SpooledTemporaryFile(16 * _CHUNK)  # noqa: SIM115
+        weakref.finalize(self, self._kept.close)
+
+    def chunks(self) -> Iterator[bytes]:
+        """The bytes."""
+        if self._pipe is None:
+            yield from read_chunks(self.path)
+            return
+        self._kept.seek(0)
+        yield from iter(partial(self._kept.read, _CHUNK), b"")
+        for chunk in self._pipe:
+            if not self.last_pass:
+                self._kept.write(chunk)
+            yield chunk
+
+    def decoded(self) -> Iterator[str]:
+        """The characters, in pieces that end anywhere."""
+        try:
+            "".encode(self.encoding)
+        except LookupError:
+            cause = f"encoding ({self.option}) {self.encoding!r} is not a known encoding"
+            raise ValueError(f"{self.name}: {cause}") from None
+        not_text = (
+            f"not {self.encoding} text; give its {self.option}, such as utf-8, cp1252 or utf-16 "
+            "(workbooks, other binary files, and archives other than gzip are not read)"
+        )
+        decoder, line = codecs.getincrementaldecoder(self.encoding)(), 1
+        for chunk in chain(self.chunks(), [b""]):
+            try:
+                text = decoder.decode(chunk, final=not chunk)
+            except UnicodeError as error:
+                text = chunk[: getattr(error, "start", 0)].decode(self.encoding, "ignore") + "\0"
+            if "\0" in text:
+                raise line_error(self.path, line + text.count("\n", 0, text.index("\0")), not_text)
+            line += text.count("\n")
+            yield text
+
+    def blocks(self) -> Iterator[str]:
+        """Many lines in each string, all ending in a line feed alone."""
+        done, rest = 0, ""
+        for piece in self.decoded():
+            text = rest + piece
+            if not done:
+                self.has_bom |= text.startswith("\ufeff")
+                self.newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
+            text = text.replace("\r\n", "\n").replace("\ufeff", "")
+            # A piece is shorter than the limit, so only a line begun earlier can pass it.
+            if len(text) > MAX_LINE and "\n" not in text[: MAX_LINE + 1]:
+                cause = f"longer than the limit of {MAX_LINE:,} characters; "
+                raise line_error(self.path, done + 1, cause + "put one sentence on a line")
+            if end := text.rfind("\n") + 1:
+                yield text[:end]
+            done, rest = done + text.count("\n"), text[end:]
+        if not done and rest.count("\r") > 1:
+            cause = "lines end in CR alone; save the file with LF or CRLF line ends"
+            raise line_error(self.path, 1, cause)
+        if rest:
+            yield rest.removesuffix("\r") + "\n"
+
+    def lines(self) -> Iterator[str]:
+        """The lines, without their ends."""
+        for block in self.blocks():
+            yield from block[:-1].split("\n")
+
+
 def read_lines(
-    path: FilePath, encoding: str = "utf-8", *, option: str = "--encoding"
+    path: FilePath, encoding: str | None = "utf-8", *, option: str = "--encoding"
 ) -> Iterator[str]:
     """Yield the lines of a text file, without their ends.
 
@@ -69,41 +156,9 @@ def read_lines(
 
 
 def read_blocks(
-    path: FilePath, encoding: str = "utf-8", *, option: str = "--encoding"
+    path: FilePath, encoding: str | None = "utf-8", *, option: str = "--encoding"
 ) -> Iterator[str]:
     """As `read_lines`, but yield many lines in one string, each ending in a line feed."""
-    try:
-        "".encode(encoding)
-    except LookupError:
-        raise ValueError(f"encoding ({option}) {encoding!r} is not a known encoding") from None
-    decoder = codecs.getincrementaldecoder(encoding)()
-    not_text = (
-        f"not {encoding} text; give its {option}, such as cp1252 or utf-16 "
-        "(binary files, and archives other than gzip, are not read)"
-    )
-    done, rest = 0, ""
-    chunks = read_chunks(path)
-    while True:
-        chunk = next(chunks, b"")
-        try:
-            text = rest + decoder.decode(chunk, final=not chunk)
-        except UnicodeError as error:
-            before = chunk[: getattr(error, "start", 0)].decode(encoding, "ignore")
-            raise line_error(path, done + before.count("\n") + 1, not_text) from None
-        if "\0" in text:
-            raise line_error(path, done + text.count("\n", 0, text.index("\0")) + 1, not_text)
-        text = text.replace("\r\n", "\n").replace("\ufeff", "")
-        # A chunk is shorter than the limit, so only a line begun in an earlier one can pass it.
-        if len(text) > MAX_LINE and "\n" not in text[: MAX_LINE + 1]:
-            cause = f"longer than the limit of {MAX_LINE:,} characters; put one sentence on a line"
-            raise line_error(path, done + 1, cause)
-        end = text.rfind("\n") + 1
-        if end:
-            yield text[:end]
-        done, rest = done + text.count("\n"), text[end:]
-        if not chunk:
-            break
-    if not done and rest.count("\r") > 1:
-        raise line_error(path, 1, "lines end in CR alone; save the file with LF or CRLF line ends")
-    if rest:
-        yield rest.removesuffix("\r") + "\n"
+    file = TextFile(path, encoding, option)
+    file.last_pass = True
+    return file.blocks()

@@ -1,171 +1,211 @@
-"""Sentence pairs in columns: ``|||`` lines, TSV and CSV."""
+"""Finding a table's header, and its two columns of text.
 
-import csv
+The rule: a header names two languages, or the source and the target. A first row that does
+neither is a pair. Where it could be either, the reader asks.
+"""
+
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Iterator, Sequence
+from itertools import dropwhile, islice
+from statistics import median_low
+from typing import NamedTuple
 
-from alignlib._support.files import FilePath
-from alignlib.formats.lines import line_error
-from alignlib.text.languages import language_code
+from alignlib.formats.cells import Row, row_reader
+from alignlib.formats.lines import TextFile, line_error, listed
+from alignlib.formats.records import Contents, Record
+from alignlib.text.languages import choose_languages, language_tag, matching_tags
 
-Pair = tuple[str, str]
-Row = tuple[int, list[str]]  # The line where it starts, and its cells.
-
-_SOURCE_WORDS = {"source", "src", "original"}
-_TARGET_WORDS = {"target", "tgt", "trg", "translation", "translated", "reference"}
-_NOUNS = {"text", "sentence", "sentences", "segment", "language", "lang", "term", "string"}
-_REGION = (
-    r"(?<=(?<![a-z])[a-z]{2})[-_](?!text)[a-z]{2,4}\b|(?<=[a-z]) \(..\)"  # en-US, English (UK)
-)
-_QUOTED_CELL = re.compile(r'(?<![^\t\n])"((?:[^"]++|"")*+)"(?![^\t\n])')
+_SOURCE = r"source|src|original|msgid"
+_TARGET = r"target|tgt|trg|translation|translated|reference|msgstr"
+_FILLERS = r"text|sentences?|segment|term|string"
+_KEYS = ("id", "no", "nr")  # Indonesian, Norwegian and South Ndebele only if --languages says so.
+_TITLE_ROWS = 10
 
 
-def separated_pairs(path: FilePath, lines: Iterable[str]) -> Iterator[Pair]:
-    """Pairs from ``source ||| target`` lines. A blank line is an empty pair."""
-    for number, line in enumerate(lines, 1):
-        source, separator, target = line.partition("|||")
-        if "|||" in target or (not separator and line.strip()):
-            cause = f"expected one ||| separator, found {line.count('|||')}"
-            if number == 1 and not separator:
-                cause += "; give the translations as a second file, or this file's --format"
-            raise line_error(path, number, cause)
-        yield source, target
+class _Heading(NamedTuple):
+    language: str  # A tag, or "".
+    side: int  # -1 for the source, 1 for the target, or 0.
 
 
-def tsv_rows(path: FilePath, lines: Iterable[str]) -> Iterator[Row]:
-    """Rows of tab-separated cells.
-
-    Spreadsheets quote cells and corpus tools don't. So quotation marks are text, unless every
-    one in the file is where a spreadsheet would put it. Tokenised text has spaces inside them.
-    """
-    lines = list(lines)
-    text = "\n".join(line for line in lines if '"' in line)
-    cells = _QUOTED_CELL.findall(text)
-    quoted = '"' not in _QUOTED_CELL.sub("", text) and any(
-        '""' in cell or not cell.startswith(" ") for cell in cells
-    )
-    if quoted:
-        return _quoted_rows(path, lines, "\t")
-    return enumerate((line.split("\t") for line in lines), 1)
+def _heading(cell: str, languages: Sequence[str] | None) -> _Heading:
+    """What a cell such as ``de-CH``, ``Source text`` or ``Target (German)`` names."""
+    label, side = cell.strip().lower(), 0
+    if len(label) > 60 or re.search("[!?]|[.]$", label):
+        return _Heading("", 0)
+    for words, meaning in ((_SOURCE, -1), (_TARGET, 1), (_FILLERS, 0)):
+        label, count = re.subn(rf"(?<![^\W_])(?:{words})(?![^\W_])", "", label)
+        side += meaning * bool(count)
+    label = re.sub(r"^[(\[](.*)[)\]]$", r"\1", label.strip(" _-:."))
+    tag = language_tag(label) or ""
+    if label in _KEYS and not any(matching_tags(wanted, [tag]) for wanted in languages or ()):
+        tag = ""
+    return _Heading(tag, side if tag or not label else 0)
 
 
-def csv_rows(path: FilePath, lines: Iterable[str]) -> Iterator[Row]:
-    """Rows of cells separated by commas, or by the semicolons or tabs that spreadsheets use."""
-    lines = iter(lines)
-    head = list(islice(lines, 200))
-    if head and re.fullmatch("sep=.", head[0]):
-        delimiter, head[0] = head[0][-1], ""
-    else:
-        delimiter = max(",;\t", key=lambda candidate: _regularity(head, candidate))
-    rows = _quoted_rows(path, chain(head, lines), delimiter)
-    return ((line, cells) for line, cells in rows if delimiter.join(cells).strip(" "))
+def _named_columns(headings: list[_Heading]) -> list[int]:
+    """The columns that a row names as text, source first. Empty if it is no header."""
+    columns = [column for column, heading in enumerate(headings) if heading.language]
+    if len({headings[column] for column in columns}) < 2:  # English,Englisch is a pair.
+        sided = [column for column, heading in enumerate(headings) if heading.side]
+        if len(headings) == 2 and len({*columns, *sided}) == 2:  # English,Translation
+            return [0, 1] if headings[0].side < headings[1].side else [1, 0] * (not columns)
+        named_both = {headings[column].side for column in sided} == {-1, 1}
+        columns = sided if named_both and set(columns) <= set(sided) else []
+    return sorted(columns, key=lambda column: headings[column].side)
 
 
-def _regularity(lines: list[str], delimiter: str) -> tuple[int, int]:
-    """How many rows the delimiter cuts into equally many cells. Fewer cells break a tie."""
-    rows = csv.reader((line[:10_000].replace("\r", " ") for line in lines), delimiter=delimiter)
-    try:
-        widths = Counter(len(row) for row in rows if len(row) > 1)
-    except csv.Error:
-        return 0, 0
-    return max(((count, -width) for width, count in widths.items()), default=(0, 0))
+def _filled(row: Row) -> list[str]:
+    return [cell.strip() for cell in row.cells if cell.strip()]
 
 
-def _quoted_rows(path: FilePath, lines: Iterable[str], delimiter: str) -> Iterator[Row]:
-    whole_lines = (line.replace("\r", " ") + "\n" for line in lines)
-    reader = csv.reader(whole_lines, delimiter=delimiter, strict=True, skipinitialspace=True)
-    start = 1
-    try:
-        for cells in reader:
-            yield start, cells
-            start = reader.line_num + 1
-    except csv.Error as error:
-        cause = f"a cell is badly quoted or too long ({error})"
-        raise line_error(path, start, cause) from None
+def _likeness(row: Row) -> int:
+    """How like headings a row looks: 0 for text, 1 for single words, 2 for capitalised labels."""
+    cells = [cell for cell in _filled(row) if any(map(str.isalpha, cell))]
+    if any(
+        len(cell.split()) > 3 or re.search(r"\w{3}\.$|[!?。？！…]|\s\.", cell) for cell in cells
+    ):
+        return 0
+    if all(cell[0].isupper() for cell in cells):
+        return 2
+    return int(all(len(cell.split()) == 1 for cell in cells))
 
 
-def _heading(cell: str) -> tuple[str | None, int] | None:
-    """If the cell names a column of text: its language, and -1 for source or 1 for target."""
-    label = re.sub(_REGION, "", cell[:100].lower())
-    words = set(re.findall(r"[^\W\d_]+", label))
-    languages = {language_code(word) for word in words - _SOURCE_WORDS - _TARGET_WORDS - _NOUNS}
-    if not words or None in languages or len(languages) > 1 or re.search("[.!?]", cell):
-        return None
-    side = bool(words & _TARGET_WORDS) - bool(words & _SOURCE_WORDS)
-    return next(iter(languages), None), side
+def _find_header(
+    file: TextFile, rows: list[Row], header: bool | None, languages: Sequence[str] | None
+) -> Row | None:
+    """The header among some first rows of two or more cells, if there is one."""
+    headings = [[_heading(cell, languages) for cell in row.cells] for row in rows[:_TITLE_ROWS]]
+    usual = median_low(map(_likeness, rows[1:] or rows))
+
+    def may_be_words(index: int) -> bool:
+        """In a word list, ``it,es`` and ``to,zu`` are words as likely as codes."""
+        codes = all(re.fullmatch("[A-Za-z]{2,3}", cell) for cell in _filled(rows[index]))
+        known = any(heading.language == "en" or heading.side for heading in headings[index])
+        return codes and not known and bool(index or (usual and not languages))
+
+    naming = [index for index, row in enumerate(headings) if _named_columns(row)]
+    found = next((index for index in naming if not may_be_words(index)), None)
+    if header or found == 0:
+        return rows[found or 0]
+    named = {h for h, cell in zip(headings[0], rows[0].cells, strict=True) if len(cell) > 3}
+    half_named = len(set(headings[0])) > 1 and any(map(any, named)) and _likeness(rows[0])
+    if found or 0 in naming or half_named or _likeness(rows[0]) > usual:
+        row = rows[found or 0]
+        cause = f"cannot tell whether {row.raw[:60]!r} is a header; give --header or --no-header"
+        raise line_error(file.path, row.line, cause + " (and --columns, if there are over two)")
+    return None
 
 
-def _text_columns(cells: list[str], languages: Sequence[str] | None = None) -> list[int]:
-    """The columns that a header names as text, source first. Empty if the row is no header."""
-    # "id" is Indonesian only where it cannot be a key beside two other columns.
-    headings = {
-        column: heading
-        for column, cell in enumerate(cells)
-        if (heading := _heading(cell)) and not (len(cells) > 2 and cell.strip().lower() == "id")
-    }
-    if len(set(headings.values())) < 2:  # One language twice is a word and its translation.
-        return []
-    by_language = {language: column for column, (language, _) in headings.items() if language}
-    wanted = [by_language.get(language_code(code) or "", -1) for code in languages or ()]
-    if wanted and min(wanted) >= 0:
-        return wanted
-    return sorted(headings, key=lambda column: headings[column][1])
-
-
-def _find_column(path: FilePath, line: int, cells: list[str], column: str | int) -> int:
-    names = [cell.strip().lower() for cell in cells]
-    wanted = str(column).strip().lower()
+def _column(cells: list[str], column: str | int) -> int | None:
+    names, wanted = [cell.strip().lower() for cell in cells], str(column).strip().lower()
     if wanted.isdecimal() and 1 <= int(wanted) <= len(cells):
         return int(wanted) - 1
-    if wanted in names:
-        return names.index(wanted)
-    cause = f"no column {column!r} among the {len(cells)} here; give --columns by name or from 1"
-    raise line_error(path, line, cause)
+    return names.index(wanted) if names.count(wanted) == 1 else None
 
 
-def table_pairs(
-    path: FilePath,
-    rows: Iterator[Row],
+def _choose_columns(
+    file: TextFile, rows: list[Row], headings: list[_Heading], languages: Sequence[str] | None
+) -> list[int]:
+    """The two columns of text in the rows under a header, or of a table with no headings."""
+    named, tags = _named_columns(headings), [heading.language for heading in headings]
+    if languages and sum(map(bool, tags)) >= 2:
+        return choose_languages(languages, tags, file.name)
+    # A further column that only some rows fill holds notes.
+    width = min(max(c for c, cell in enumerate(row.cells, 1) if cell.strip()) for row in rows)
+    if len(named) > 2 or (not named and width > 2):
+        cure = "--languages or --columns" if named else "--columns"
+        cause = f"found {len(named) or width} columns; choose two with {cure}"
+        raise line_error(file.path, rows[0].line, cause)
+    chosen = named or [0, 1]
+    for column in chosen:
+        cells = [cell for row in rows for cell in row.cells[column : column + 1] if cell.strip()]
+        if cells and all(re.fullmatch(r"[\d\s.,:/-]+", cell) for cell in cells):
+            cause = f"column {column + 1} holds numbers; choose two of text with --columns"
+            raise line_error(file.path, rows[0].line, cause)
+    return chosen
+
+
+def read_table(
+    file: TextFile,
+    format: str,
+    languages: Sequence[str] | None,
     columns: Sequence[str | int] | None,
     header: bool | None,
-    languages: Sequence[str] | None,
-) -> tuple[Iterator[Pair], list[str | None]]:
-    """The pairs in two columns of a table, and the languages that its header names."""
-    head = []
-    for row in rows:  # As far as the first row with two cells of text, which may be a header.
-        head.append(row)
-        if sum(bool(cell.strip()) for cell in row[1]) > 1:
-            break
-    filled = [row for row in head if "".join(row[1]).strip()]
-    if not filled:
-        return iter([("", "")] * len(head)), [None, None]
-    line, first = filled[-1]
-    named = _text_columns(first, languages)
-    if header is None:
-        header = bool(named) or not all(str(column).isdecimal() for column in columns or [])
-    width = max(2, len(first) if columns or header else 2)
+) -> Contents:
+    """The pairs in two columns of a TSV or CSV file."""
+    rows, delimiter = row_reader(file, format)
+    first_rows = list(islice(rows(), 200))
+    full = [row for row in first_rows if len(_filled(row)) > 1]
+    top = None
+    if not all(str(column).isdecimal() for column in columns or ()):
+        has_names = (r for r in full if None not in [_column(r.cells, c) for c in columns or ()])
+        top = next(has_names, full[0] if full else None)
+    elif full and header is not False:
+        top = _find_header(file, full, header, languages)
+    start = top.line if top else 0
+    headings = [_heading(cell, languages) for cell in top.cells] if top else []
+    sample = [row for row in full if row.line > start] or full
+    chosen = [0, 1]
     if columns:
-        chosen = [_find_column(path, line, first, column) for column in columns]
-    elif header and len(named) == 2:
-        chosen = named
-    elif "".join(first[2:]).strip():
-        raise line_error(path, line, f"found {len(first)} columns; choose two with --columns")
-    else:
-        chosen = [0, 1]
-    headings = [_heading(first[c]) if header and c < len(first) else None for c in chosen]
-    body = rows if header else chain(head, rows)  # Any title above a header goes with it.
-    return _cells(path, body, chosen, width), [heading and heading[0] for heading in headings]
+        model = top or max(first_rows, key=lambda row: len(row.cells), default=Row(1, [], ""))
+        chosen = [_required_column(file, model, column) for column in columns]
+    elif sample:
+        chosen = _choose_columns(file, sample, headings, languages)
+    tags = [headings[column].language or None if headings else None for column in chosen]
+    if languages:
+        chosen, tags = _directed(file, chosen, tags, languages, fixed=bool(columns))
+
+    names = [f"{c + 1} ({top.cells[c].strip()})" if top else str(c + 1) for c in chosen]
+    note = f"the header is line {start}" if top else "no header"
+    if titles := [row.line for row in first_rows if row.line < start and _filled(row)]:
+        note += f", under a title (line {listed(titles)})"
+    note = " ".join(f"{note}; source is column {names[0]}, target is column {names[1]}".split())
+    hint = f"sep={delimiter}\n" if next(file.lines(), "") == f"sep={delimiter}" else ""
+    head = hint + "".join(row.raw + "\n" for row in first_rows if row.line <= start)
+    narrowest = min((len(row.cells) for row in full if row.line >= start), default=2)
+
+    def records() -> Iterator[Record]:
+        body = dropwhile(lambda row: row.line <= start, rows())
+        return _records(file, body, chosen, delimiter, narrowest)
+
+    return Contents(records, tags, [note], head)
 
 
-def _cells(path: FilePath, rows: Iterable[Row], chosen: list[int], width: int) -> Iterator[Pair]:
-    source, target = chosen
-    needed = max(chosen) + 1
-    for line, cells in rows:
-        if len(cells) >= needed and not "".join(cells[width:]).strip():
-            yield cells[source], cells[target]
+def _required_column(file: TextFile, row: Row, column: str | int) -> int:
+    found = _column(row.cells, column)
+    if found is None:
+        cause = f"no column {column!r}, or several, among the {len(row.cells)} here"
+        raise line_error(file.path, row.line, f"{cause}; give --columns by name or from 1")
+    return found
+
+
+def _directed(
+    file: TextFile, chosen: list[int], tags: list[str | None], wanted: Sequence[str], fixed: bool
+) -> tuple[list[int], list[str | None]]:
+    """Two columns in the order of ``wanted``, which must agree with what their headings name."""
+    for step in (1,) if fixed else (1, -1):
+        sides = zip(wanted, tags[::step], strict=True)
+        if all(not tag or matching_tags(language, [tag]) for language, tag in sides):
+            return chosen[::step], tags[::step]
+    named = " and ".join(tag or "an unnamed language" for tag in tags)
+    raise ValueError(f"{file.name}: the columns hold {named}, not --languages {' '.join(wanted)}")
+
+
+def _records(
+    file: TextFile, rows: Iterator[Row], chosen: list[int], delimiter: str, narrowest: int
+) -> Iterator[Record]:
+    (source, target), needed = chosen, max(chosen) + 1
+    in_prose = re.compile(rf"{re.escape(delimiter)} |\d,\d{{3}}\b")
+    for line, cells, raw in rows:
+        # A further cell is a note, unless an unquoted comma or semicolon may have cut a sentence.
+        if len(cells) > narrowest and delimiter != "\t":
+            upto = delimiter.join(re.sub(r'"[^"]*"', '""', raw).split(delimiter)[: needed + 1])
+            if in_prose.search(upto):
+                cause = f"expected {narrowest} columns, found {len(cells)}"
+                raise line_error(file.path, line, f"{cause}; quote text that holds {delimiter!r}")
+        if len(cells) >= needed:
+            yield Record(line, cells[source], cells[target], raw)
         elif "".join(cells).strip():
-            raise line_error(path, line, f"expected {width} columns, found {len(cells)}")
+            raise line_error(file.path, line, f"expected {needed} columns, found {len(cells)}")
         else:
-            yield "", ""
+            yield Record(line, "", "", raw)

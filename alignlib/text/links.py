@@ -1,6 +1,5 @@
 """Word links for a whole corpus, as flat arrays."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +7,7 @@ from typing import Any, overload
 
 import numpy as np
 
+from alignlib._support.digests import digest
 from alignlib.text.sentences import offsets_of, take_rows
 
 
@@ -59,7 +59,7 @@ class Links:
     @cached_property
     def fingerprint(self) -> str:
         """A digest of the contents, for cache keys."""
-        return hashlib.sha256(self.pairs.tobytes() + self.offsets.tobytes()).hexdigest()
+        return digest(self.pairs.ravel(), self.offsets)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

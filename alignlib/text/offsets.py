@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 
 def _decomposed(text: str) -> str:
-    return unicodedata.normalize("NFD", text).replace("’", "'")
+    return unicodedata.normalize("NFD", text).replace("’", "'").replace("ʼ", "'")
 
 
 def token_spans(line: str, tokens: Iterable[str]) -> list[tuple[int, int]]:

@@ -1,7 +1,7 @@
 """Tokenised text as flat integer arrays."""
 
-import hashlib
 import unicodedata
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,6 +10,8 @@ from itertools import count
 from typing import Any, overload
 
 import numpy as np
+
+from alignlib._support.digests import digest
 
 Sentence = str | Sequence[str]
 
@@ -88,11 +90,9 @@ class Text:
 
     def compacted(self) -> Text:
         """The same sentences, with only the words that they use, in order of first use."""
-        first = np.full(len(self.words), len(self.ids))
-        np.minimum.at(first, self.ids, np.arange(len(self.ids)))
-        order = np.argsort(first)
-        words = [self.words[i] for i in order[first[order] < len(self.ids)].tolist()]
-        return Text(words, np.argsort(order).astype(np.int32)[self.ids], self.offsets)
+        encoder = Encoder()
+        encoder.extend(self)
+        return encoder.text()
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -137,10 +137,7 @@ class Text:
     @cached_property
     def fingerprint(self) -> str:
         """A digest of the contents, for cache keys."""
-        digest = hashlib.sha256("\n".join(self.words).encode())
-        digest.update(self.ids.tobytes())
-        digest.update(self.offsets.tobytes())
-        return digest.hexdigest()
+        return digest("\n".join(self.words), self.ids, self.offsets)
 
 
 class Encoder:
@@ -149,7 +146,7 @@ class Encoder:
     def __init__(self) -> None:
         self._index: dict[str, int] = defaultdict(count().__next__)
         self._pending: list[int] = []
-        self._arrays: list[np.ndarray] = []
+        self._ids = array("i")  # It grows in place, where joining arrays would copy them all.
         self._lengths: list[int] = []
 
     def add(self, sentence: Sentence) -> None:
@@ -160,14 +157,27 @@ class Encoder:
         if len(self._pending) > 1 << 16:
             self._flush()
 
+    def extend(self, text: Text) -> None:
+        """Append sentences that are already encoded. New words are numbered as they first occur."""
+        self._flush()
+        for start in range(0, len(text.ids), 1 << 20):
+            ids = text.ids[start : start + (1 << 20)]
+            first = np.full(len(text.words), len(ids))
+            np.minimum.at(first, ids, np.arange(len(ids)))
+            used = ids[np.sort(first[first < len(ids)])]
+            renumbered = np.empty(len(text.words), np.int32)
+            renumbered[used] = [self._index[text.words[i]] for i in used.tolist()]
+            self._ids.frombytes(renumbered[ids].tobytes())
+        self._lengths += text.lengths.tolist()
+
     def _flush(self) -> None:
-        self._arrays.append(np.fromiter(self._pending, np.int32, len(self._pending)))
+        self._ids.frombytes(np.fromiter(self._pending, np.int32, len(self._pending)).tobytes())
         self._pending.clear()
 
     def text(self) -> Text:
-        """The sentences so far. Accents are composed here, once for each word."""
+        """The sentences, after the last is added. Accents are composed here, once for each word."""
         self._flush()
-        ids = np.concatenate(self._arrays)
+        ids = np.frombuffer(self._ids, np.int32)
         return Text(list(self._index), ids, offsets_of(self._lengths)).respelled(_composed)
 
 
@@ -229,5 +239,4 @@ class ParallelText:
     @property
     def fingerprint(self) -> str:
         """A digest of the contents, for cache keys."""
-        both = self.source.fingerprint + self.target.fingerprint
-        return hashlib.sha256(both.encode()).hexdigest()
+        return digest(self.source.fingerprint, self.target.fingerprint)

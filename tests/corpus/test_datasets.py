@@ -122,7 +122,7 @@ def stored(tmp_path, monkeypatch):
 
 def test_the_cache_is_used_and_gives_the_same_corpus(files, stored, monkeypatch):
     built = own_corpus(*files)
-    monkeypatch.setattr("alignlib.corpus.own.read_with_languages", None)
+    monkeypatch.setattr("alignlib.corpus.own.PairReader", None)
     assert own_corpus(*files).fingerprint == built.fingerprint
 
 
