@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from alignlib._support.dependencies import depend_on
 from alignlib._support.files import FilePath, cache_folder
 from alignlib.corpus.cache import cached_corpus
 from alignlib.corpus.own import locate, own_corpus, parse_setting
@@ -76,6 +77,7 @@ def load_translation_corpus() -> Corpus:
 
 
 def _best(named: str, sample: str) -> str:
+    depend_on(data_folder() / named)
     return named if (data_folder() / named).is_dir() else sample
 
 

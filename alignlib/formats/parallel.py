@@ -239,7 +239,7 @@ def _refuse_unread(file: TextFile) -> None:
     for kind, (extensions, signature, cure) in _UNREAD.items():
         named = re.fullmatch(extensions, extension(file.path))
         if named or (re.match(signature, start) and b"|||" not in start):
-            raise ValueError(f"{file.name} is {kind}, which alignlib does not read; {cure}")
+            raise ValueError(f"{file.name} is {kind}; {cure}, since {kind} is not read")
 
 
 def _format_of(file: TextFile) -> str:

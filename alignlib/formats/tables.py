@@ -61,9 +61,10 @@ def _filled(row: Row) -> list[str]:
 def _likeness(row: Row) -> int:
     """How like headings a row looks: 0 for text, 1 for single words, 2 for capitalised labels."""
     cells = [cell for cell in _filled(row) if any(map(str.isalpha, cell))]
-    if any(
-        len(cell.split()) > 3 or re.search(r"\w{3}\.$|[!?。？！…]|\s\.", cell) for cell in cells
-    ):
+    prose = [
+        len(cell.split()) > 3 or re.search(r"[!?。？！…]|(\w{3}|\s)\.$", cell) for cell in cells
+    ]
+    if any(prose) or all(cell.endswith(".") for cell in cells):
         return 0
     if all(cell[0].isupper() for cell in cells):
         return 2
@@ -88,8 +89,8 @@ def _find_header(
     if header or found == 0:
         return rows[found or 0]
     named = {h for h, cell in zip(headings[0], rows[0].cells, strict=True) if len(cell) > 3}
-    half_named = len(set(headings[0])) > 1 and any(map(any, named)) and _likeness(rows[0])
-    if found or 0 in naming or half_named or _likeness(rows[0]) > usual:
+    looks = 0 if len(set(headings[0])) == 1 and headings[0][0].language else _likeness(rows[0])
+    if found or 0 in naming or looks > usual or (looks and any(map(any, named))):
         row = rows[found or 0]
         cause = f"cannot tell whether {row.raw[:60]!r} is a header; give --header or --no-header"
         raise line_error(file.path, row.line, cause + " (and --columns, if there are over two)")
