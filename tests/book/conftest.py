@@ -10,22 +10,25 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
+PATIENCE = 300_000  # Milliseconds. A busy machine is slow, and only a failing test waits this long.
 
 
 @pytest.fixture(scope="session")
 def browser():
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=PATIENCE)
     names = ("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         found = next(filter(None, map(shutil.which, names)), None)
-        yield playwright.chromium.launch(executable_path=found)
+        yield playwright.chromium.launch(executable_path=found, timeout=PATIENCE)
 
 
 @pytest.fixture
 def page(browser):
     """A page that may load only files and loopback addresses, and that lists its faults."""
     context = browser.new_context(viewport={"width": 1400, "height": 900})
+    context.set_default_timeout(PATIENCE)
     page = context.new_page()
     page.faults = []
 
@@ -76,7 +79,6 @@ def run_in_lab(page, lab):
     port, token = lab
 
     def run(chapter):
-        page.set_default_timeout(180_000)
         page.goto(f"http://127.0.0.1:{port}/lab/tree/book/{chapter}.ipynb?token={token}")
         kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
         page.wait_for_function(f"{kernel}?.status == 'idle'")
