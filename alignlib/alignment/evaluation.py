@@ -42,6 +42,8 @@ def score_links(links: Links, sure: Links, possible: Links | None = None) -> Lin
     -------
     LinkScore
     """
+    if not len(links):
+        raise ValueError("links is empty: it has no sentence pairs to score")
     for name, gold in (("sure", sure), ("possible", possible)):
         if gold is not None and len(gold) != len(links):
             raise ValueError(

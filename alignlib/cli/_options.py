@@ -82,10 +82,12 @@ def read_corpus(arguments: argparse.Namespace) -> ParallelText:
 
 def read_linked_corpus(arguments: argparse.Namespace, path: str) -> tuple[ParallelText, Links]:
     """The text and its links, which must count the tokens that --tokenize, or its lack, gives."""
-    from alignlib.formats.link_files import read_links
+    from alignlib.formats.link_files import fitted_text, read_link_file
 
-    text = read_corpus(arguments)
-    return text, read_links(path, text, **link_options(arguments))
+    reader = open_corpus(arguments)
+    found = read_link_file(path, **link_options(arguments))
+    text = fitted_text(reader, found, swap=bool(arguments.swap_links))
+    return text, found.extended(len(text)).all_links()
 
 
 def add_link_options(parser: argparse.ArgumentParser, what: str = "the links") -> None:
@@ -95,7 +97,7 @@ def add_link_options(parser: argparse.ArgumentParser, what: str = "the links") -
         "--count-from", type=int, choices=(0, 1), help=f"the first position in {what} (default: 0)"
     )
     parser.add_argument(
-        "--swap-links", action="store_true", help=f"the target's position comes first in {what}"
+        "--swap-links", action=argparse.BooleanOptionalAction, help=f"whether the target's position comes first in {what}",
     )
 
 
@@ -104,7 +106,7 @@ def link_options(arguments: argparse.Namespace) -> dict[str, Any]:
     return {
         "encoding": arguments.links_encoding or arguments.encoding or "utf-8",
         "count_from": arguments.count_from,
-        "swap": arguments.swap_links,
+        "swap": bool(arguments.swap_links),
     }
 
 

@@ -18,8 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from alignlib._support.checks import choice
-    from alignlib.corpus import data_folder, download_corpus
-    from alignlib.corpus.datasets import NAMED
+    from alignlib.corpus.datasets import NAMED, data_folder
+    from alignlib.corpus.download import download_corpus
 
     for name in [choice("NAME", name, NAMED) for name in arguments.names or NAMED]:
         folder = data_folder() / name if arguments.list else download_corpus(name)

@@ -1,16 +1,18 @@
 """Score links against gold links: precision, recall and alignment error rate, in per cent."""
 
 import argparse
+import math
 import warnings
 from typing import TYPE_CHECKING
 
-from alignlib.cli._options import add_encoding, add_link_options, link_options
+from alignlib.cli._options import add_link_options, add_reading_options, link_options, open_corpus
 from alignlib.cli._streams import Input
 
 if TYPE_CHECKING:
-    from alignlib.corpus import Links
+    from alignlib.text.links import Links
 
 _SUSPICIOUS_GAIN = 0.15  # in AER. Misreading a file that was read correctly only loses.
+_ENOUGH_LINKS = 10  # Fewer can gain that much by chance.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,48 +32,62 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="the sentences, in one file or two, to check that all links fall inside them",
     )
-    add_encoding(parser)
+    add_reading_options(parser)
     add_link_options(parser, "GOLD")
 
 
-def _check_conventions(links: Links, sure: Links, possible: Links, aer: float) -> None:
-    """Warn if the files seem to number links differently, which neither shows by itself."""
-    from alignlib.alignment import score_links
-    from alignlib.corpus import Links
+def _check_conventions(
+    arguments: argparse.Namespace, links: Links, sure: Links, possible: Links, aer: float
+) -> None:
+    """Refuse files that seem to number links differently, which neither shows by itself."""
+    from alignlib.alignment.evaluation import score_links
+    from alignlib.text.links import Links
 
     def shifted(by: int) -> Links:
         inside = (links.pairs + by >= 0).all(axis=1)
         return Links.from_arrays(links.rows[inside], links.pairs[inside] + by, len(links))
 
+    swap, first = arguments.swap_links, arguments.count_from
+    # Each reading, and whether an option has already ruled it out.
     readings = {
-        "the two files give opposite sides first (see --swap-links)": links.swapped(),
-        "GOLD counts from 1 (see --count-from)": shifted(1),
-        "LINKS counts from 1 (it is read from 0, and --count-from is for GOLD)": shifted(-1),
+        "the two files give opposite sides first; give --swap-links if so, or else "
+        "--no-swap-links": (links.swapped(), swap is not None),
+        "GOLD counts from 1; give --count-from 1 if so, or else --count-from 0": (
+            shifted(1),
+            first is not None,
+        ),
+        "LINKS counts from 1; it is read from 0, so renumber it, or else give GOLD's "
+        "--count-from": (shifted(-1), first == 0),
     }
-    other, cause = min((score_links(v, sure, possible).aer, k) for k, v in readings.items())
+    other, cause = min((score_links(v[0], sure, possible).aer, k) for k, v in readings.items())
     if other < aer - _SUSPICIOUS_GAIN:
-        warnings.warn(f"AER would be {100 * other:.2f} if {cause}", stacklevel=1)
+        message = f"AER would be {100 * other:.2f}, not {100 * aer:.2f}, if {cause}"
+        gained = (aer - other) * (len(links.pairs) + len(sure.pairs)) / 2
+        if not readings[cause][1] and (gained >= _ENOUGH_LINKS or (gained > 1.5 and not other)):
+            raise ValueError(message)
+        warnings.warn(message.partition(";")[0], stacklevel=1)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from alignlib.alignment import score_links
-    from alignlib.corpus import read_gold, read_links, read_parallel
-    from alignlib.formats.lines import file_name
+    from alignlib.alignment.evaluation import score_links
+    from alignlib.formats.link_files import fitted_text, read_link_file
 
     if len(arguments.text or ()) > 2:
         raise ValueError("--text takes one file or two")
-    text = read_parallel(*arguments.text, encoding=arguments.encoding) if arguments.text else None
-    links = read_links(arguments.links, text, encoding=arguments.encoding, expect_zero=False)
-    sure, possible = read_gold(
-        arguments.gold, text, sentences=len(links), **link_options(arguments)
-    )
-    if len(sure) != len(links):
-        raise ValueError(
-            f"{file_name(arguments.gold)} has {len(sure):,} sentence pairs "
-            f"but {file_name(arguments.links)} has {len(links):,}"
-        )
+    found = read_link_file(arguments.links, encoding=arguments.encoding, evidence=math.inf)
+    options = link_options(arguments)
+    gold = read_link_file(arguments.gold, sentences=found.count, evidence=1, **options)
+    count = max(found.count, gold.count)
+    if arguments.text:
+        arguments.source, arguments.target, *_ = *arguments.text, None
+        count = len(fitted_text(open_corpus(arguments), gold, found, swap=options["swap"]))
+    found, gold = found.extended(count), gold.extended(count)
+    gold.check_count(found)
+    if not len(gold.pairs) and not len(found.pairs):
+        raise ValueError(f"{gold.name} and {found.name} are empty: they hold no links to score")
+    links, (sure, possible) = found.all_links(), gold.gold()
     score = score_links(links, sure, possible)
-    _check_conventions(links, sure, possible, score.aer)
+    _check_conventions(arguments, links, sure, possible, score.aer)
     print(f"precision {100 * score.precision:.2f}")
     print(f"recall {100 * score.recall:.2f}")
     print(f"AER {100 * score.aer:.2f}")

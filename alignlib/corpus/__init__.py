@@ -5,7 +5,8 @@ from alignlib.corpus.download import download_corpus
 from alignlib.corpus.own import own_corpus
 from alignlib.corpus.splits import Corpus
 from alignlib.formats.lines import read_lines
-from alignlib.formats.link_files import check_links, format_links, read_gold, read_links
+from alignlib.formats.link_checks import check_links
+from alignlib.formats.link_files import format_links, read_gold, read_links
 from alignlib.formats.parallel import read_parallel
 from alignlib.text.links import Links
 from alignlib.text.sentences import ParallelText, Text, tokens_of

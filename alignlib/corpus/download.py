@@ -1,9 +1,11 @@
 """Building the named corpora from their public origins."""
 
+import html
 import re
 import shutil
 import tarfile
 import tempfile
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -63,7 +65,7 @@ def download_corpus(name: str) -> Path:
     """Build ``news-de-en`` or ``europarl-fr-en`` under `data_folder`, unless it is there.
 
     Archives are checked against their checksums and kept in ``downloads``. The corpus's folder,
-    which is returned, appears only when it is complete.
+    which is returned, appears only when it is complete. Train holds no dev or test sentence.
     """
     layout = NAMED[choice("name", name, NAMED)]
     folder = data_folder() / name
@@ -79,18 +81,19 @@ def download_corpus(name: str) -> Path:
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch:
         building = Path(scratch, name)
         building.mkdir()
-        for part, paths in zip(parts, layout.files(building), strict=True):
-            pairs = list(_pairs(part, _unpack(archives[part.url], part.members, Path(scratch))))
-            if not pairs:
+        held_out: set[tuple[int, str]] = set()
+        # Training pairs come last, since they must leave out the sentences of the others.
+        for part, paths in reversed([*zip(parts, layout.files(building), strict=True)]):
+            pairs = _pairs(part, _unpack(archives[part.url], part.members, Path(scratch)))
+            if part is parts[0]:
+                pairs = (pair for pair in pairs if held_out.isdisjoint(_sides(pair)))
+            chosen = list(islice(pairs, *part.rows or (None,)))
+            if not chosen:
                 raise ValueError(f"{archives[part.url]} holds too few sentences")
-            for path, code, lines in zip(
-                paths, layout.codes, zip(*pairs, strict=True), strict=True
-            ):
-                rows = (
-                    tokenize(lines, code).lowercased()
-                    if layout.tokenised
-                    else map(str.split, lines)
-                )
+            if part is not parts[0]:
+                held_out.update(side for pair in chosen for side in _sides(pair))
+            for path, code, lines in zip(paths, layout.codes, zip(*chosen, strict=True), strict=True):
+                rows = tokenize(lines, code).lowercased() if layout.tokenised else map(str.split, lines)
                 with write_text(path) as file:
                     file.writelines(" ".join(row) + "\n" for row in rows)
         building.rename(folder)
@@ -147,5 +150,10 @@ def _pairs(part: Part, paths: list[Path]) -> Iterator[Pair]:
     pairs = zip(_sentences(paths[0]), _sentences(paths[1]), strict=True)
     if part.rows is None:
         return pairs
-    usable = (pair for pair in pairs if all(0 < len(side.split()) <= _MAX_WORDS for side in pair))
-    return islice(usable, *part.rows)
+    return (pair for pair in pairs if all(0 < len(side.split()) <= _MAX_WORDS for side in pair))
+
+
+def _sides(pair: Pair) -> list[tuple[int, str]]:
+    """Each side's letters and digits, so that no case, spacing or punctuation hides a copy."""
+    folded = (unicodedata.normalize("NFKC", html.unescape(side)).casefold() for side in pair)
+    return [(side, re.sub(r"\W", "", text)) for side, text in enumerate(folded)]

@@ -9,26 +9,28 @@ import numpy as np
 
 from alignlib._support.checks import integer
 from alignlib._support.files import FilePath
+from alignlib.formats import giza
 from alignlib.formats.lines import file_name, line_error, read_lines
+from alignlib.formats.link_checks import LinkFile, check_fit, check_tokenized
+from alignlib.formats.link_checks import check_links as check_links
+from alignlib.formats.parallel import PairReader
 from alignlib.text.links import Links
 from alignlib.text.sentences import ParallelText, Text
 
-_LINK = re.compile(r"(\d{1,5})([-?pP])(\d{1,5})(?::[\d.]+)?", re.ASCII)
+_NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|inf|nan)"
+# Aligners put scores after a link (3-4:0.9:0.5, 3-4/0.9), or at the end of its line.
+_LINK = re.compile(rf"(\d{{1,5}})([-?pP])(\d{{1,5}})(?:[:/]{_NUMBER}|-\d\.[\dE-]+)*", re.ASCII)
+_LINE_SCORES = re.compile(rf"(?:(?:\t|\|\|\| *|(?<!\S)(?=-?\d+\.)){_NUMBER} *){{1,9}}$", re.ASCII)
 _NAACL_ROW = re.compile(
-    r"\s*(\d{1,7})\s+(\d{1,5})\s+(\d{1,5})(?:\s+([SP]))?(?:\s+[\d.]+)?\s*", re.I
+    rf"\s*(\d{{1,7}})\s+(\d{{1,5}})\s+(\d{{1,5}})(?:\s+([SP]))?(?:\s+{_NUMBER})?\s*", re.I
 )
-_GIZA_WORD = re.compile(r"(?<!\S)(\S+) +\(\{((?: +\d{1,5})*) *\}\)", re.ASCII)
-_ADVICE = "if positions count from 1 give --count-from 1; if the target's come first, --swap-links"
-
-# Each link's sentence, its two positions and whether it is sure; and the number of sentences.
-Parsed = tuple[np.ndarray, np.ndarray, np.ndarray, int]
 
 
 def read_links(
     path: FilePath,
     text: ParallelText | None = None,
     *,
-    encoding: str = "utf-8",
+    encoding: str | None = "utf-8",
     count_from: int | None = None,
     swap: bool = False,
     expect_zero: bool = True,
@@ -36,18 +38,17 @@ def read_links(
     """Read all the links in a file, sure or possible. The arguments are those of `read_gold`.
 
     With ``expect_zero`` and no ``count_from``, ten or more lines of ``i-j`` links must use
-    position 0 somewhere.
+    position 0 somewhere. Pairs that an A3 file lacks have no links, and a warning names them.
     """
     evidence = 10 if expect_zero else math.inf
-    rows, pairs, _, count = _read(path, text, encoding, count_from, swap, None, evidence)
-    return Links.from_arrays(rows, pairs, count)
+    return read_link_file(path, text, encoding, count_from, swap, evidence=evidence).all_links()
 
 
 def read_gold(
     path: FilePath,
     text: ParallelText | None = None,
     *,
-    encoding: str = "utf-8",
+    encoding: str | None = "utf-8",
     count_from: int | None = None,
     swap: bool = False,
     sentences: int | None = None,
@@ -75,19 +76,35 @@ def read_gold(
     sure, possible : Links
         Counted from 0. The possible links include the sure ones.
     """
-    rows, pairs, sure, count = _read(path, text, encoding, count_from, swap, sentences, evidence=1)
-    return Links.from_arrays(rows[sure], pairs[sure], count), Links.from_arrays(rows, pairs, count)
+    found = read_link_file(path, text, encoding, count_from, swap, sentences, evidence=1)
+    return found.gold()
 
 
-def _read(
+def fitted_text(reader: PairReader, *files: LinkFile, swap: bool = False) -> ParallelText:
+    """A reader's pairs, whose tokens must be those that the files of links count."""
+    untokenized = reader.untokenized()
+    text = reader.prepared(untokenized)
+    retokenized = (
+        ("they count the words before tokenising, leave out --tokenize", lambda: untokenized)
+        if reader.tokenize
+        else ("they count tokenised text, give --tokenize", lambda: reader.tokenized(untokenized))
+    )
+    for found in files:
+        check_fit(found.extended(len(text)), text, swap, retokenized)
+        if reader.tokenize and found.text is None:
+            check_tokenized(found.links(), untokenized, text, found.name)
+    return text
+
+
+def read_link_file(
     path: FilePath,
-    text: ParallelText | None,
-    encoding: str,
-    count_from: int | None,
-    swap: bool,
-    sentences: int | None,
-    evidence: float,
-) -> Parsed:
+    text: ParallelText | None = None,
+    encoding: str | None = None,
+    count_from: int | None = None,
+    swap: bool = False,
+    sentences: int | None = None,
+    evidence: float = 10,
+) -> LinkFile:
     """Parse any format. ``evidence`` linked sentences with no position 0 suggest a count from 1."""
     if count_from is not None:
         integer("count_from", count_from, minimum=0, maximum=1)
@@ -95,34 +112,32 @@ def _read(
     head = list(islice(lines, 100))
     first = next((line for line in head if line.strip()), "")
     lines = chain(head, lines)
-    unit = "sentence pair"
+    expected = len(text) if text else sentences or 0
     if first.lstrip().startswith("#"):
-        rows, pairs, sure, count = _parse_giza(
-            path, lines, text.swapped() if text and swap else text
-        )
+        found = _parse_giza(path, lines, expected)
     elif _NAACL_ROW.fullmatch(first):
-        rows, pairs, sure, count = _parse_naacl(
-            path, lines, 1 if count_from is None else count_from
-        )
-        # The last pair or two may have no links. More than that is gold for another text.
-        expected = len(text) if text else sentences or 0
-        count = expected if 0 < expected - count <= 2 else count
+        found = _parse_naacl(path, lines, 1 if count_from is None else count_from)
     else:
-        unit = "line"
-        rows, pairs, sure, count = _parse_pairs(path, lines, count_from or 0)
-        if count_from is None and pairs.all() and len(np.unique(rows)) >= evidence:
+        scored = any(_without_scores(line) != line for line in head)
+        found = _parse_pairs(path, map(_without_scores, lines) if scored else lines, count_from or 0)
+        if count_from is None and found.pairs.all() and len(np.unique(found.rows)) >= evidence:
             raise ValueError(
-                f"{file_name(path)}: no link uses position 0; give --count-from 1 if positions "
+                f"{found.name}: no link uses position 0; give --count-from 1 if positions "
                 "count from 1, or --count-from 0 if they don't"
             )
-    if swap:
-        pairs = pairs[:, ::-1]
+    found = (found.swapped() if swap else found).extended(expected)
     if text is not None:
-        _check(rows, pairs, count, text, file_name(path), unit)
-    return rows, pairs, sure, count
+        check_fit(found, text, swap)
+    return found
 
 
-def _parse_pairs(path: FilePath, lines: Iterable[str], first: int) -> Parsed:
+def _without_scores(line: str) -> str:
+    """The links alone, also from fast_align's ``source ||| target ||| links ||| score``."""
+    line = _LINE_SCORES.sub("", line)
+    return line.rpartition("|||")[2] if line.count("|||") == 2 else line
+
+
+def _parse_pairs(path: FilePath, lines: Iterable[str], first: int) -> LinkFile:
     # A corpus has few distinct links, so take them as words and parse each once.
     links = Text.from_sentences(lines)
     rows = np.repeat(np.arange(len(links), dtype=np.int32), links.lengths)
@@ -134,10 +149,11 @@ def _parse_pairs(path: FilePath, lines: Iterable[str], first: int) -> Parsed:
             line = rows[np.argmax(links.ids == index)] + 1
             raise line_error(path, line, f"{word[:40]!r} {cause}")
         table[index] = int(found[1]) - first, int(found[3]) - first, found[2] == "-"
-    return rows, table[:, :2].take(links.ids, 0), (table[:, 2] > 0)[links.ids], len(links)
+    pairs, sure = table[:, :2][links.ids], (table[:, 2] > 0)[links.ids]
+    return LinkFile(file_name(path), rows, pairs, sure, len(links), "line")
 
 
-def _parse_naacl(path: FilePath, lines: Iterable[str], first: int) -> Parsed:
+def _parse_naacl(path: FilePath, lines: Iterable[str], first: int) -> LinkFile:
     links, count = [], 0
     for number, line in enumerate(lines, 1):
         if not line.strip():
@@ -155,62 +171,19 @@ def _parse_naacl(path: FilePath, lines: Iterable[str], first: int) -> Parsed:
         if min(i, j) >= 0:  # Position 0 is the empty word.
             links.append((sentence - 1, i, j, (found[4] or "S").upper() == "S"))
     table = np.array(links, np.int32).reshape(-1, 4)
-    return table[:, 0], table[:, 1:3], table[:, 3] > 0, count
+    return LinkFile(file_name(path), table[:, 0], table[:, 1:3], table[:, 3] > 0, count)
 
 
-def _giza_records(path: FilePath, lines: Iterable[str]) -> Iterator[tuple[int, int, list[str]]]:
-    """Each record's line, its target's length, and the positions listed for each source word."""
-    numbered = enumerate(lines, 1)
-    for number, comment in numbered:
-        if not comment.strip():
-            continue
-        (_, target), (_, source) = next(numbered, (0, "")), next(numbered, (0, ""))
-        words = _GIZA_WORD.findall(source)
-        if not comment.lstrip().startswith("#") or not words or _GIZA_WORD.sub("", source).strip():
-            cause = "expected a GIZA++ A3 record: a # line, a sentence, and word ({ 1 }) lists"
-            raise line_error(path, number, cause)
-        yield number, len(target.split()), [places for _, places in words[words[0][0] == "NULL" :]]
-
-
-def _parse_giza(path: FilePath, lines: Iterable[str], text: ParallelText | None) -> Parsed:
-    links = []
-    for row, (number, length, words) in enumerate(_giza_records(path, lines)):
-        found = [(i, int(j) - 1) for i, places in enumerate(words) for j in places.split()]
-        if any(not 0 <= j < length for _, j in found):
-            raise line_error(path, number + 2, f"a link is outside the sentence of {length} tokens")
-        links.append(np.array(found, np.int32).reshape(-1, 2))
-        if text is not None and row < len(text):
-            expected = int(text.source.lengths[row]), int(text.target.lengths[row])
-            if (len(words), length) != expected:
-                cause = (
-                    f"these sentences have {len(words), length} tokens but the corpus has "
-                    f"{expected}; if GIZA++ ran in the other direction, give --swap-links"
-                )
-                raise line_error(path, number, cause)
-    rows = np.repeat(np.arange(len(links), dtype=np.int32), list(map(len, links)))
-    return rows, np.concatenate(links), np.ones(len(rows), bool), len(links)
-
-
-def check_links(links: Links, text: ParallelText, name: str = "links") -> None:
-    """Raise a ValueError, naming ``name``, unless every link falls inside its sentence pair."""
-    _check(links.rows, links.pairs, len(links), text, name, "line")
-
-
-def _check(
-    rows: np.ndarray, pairs: np.ndarray, count: int, text: ParallelText, name: str, unit: str
-) -> None:
-    if count != len(text):
-        raise ValueError(f"{name} has {count:,} {unit}s but the text has {len(text):,}")
-    sources, targets = (side.lengths.astype(np.int32) for side in (text.source, text.target))
-    i, j = pairs.T
-    outside = (i >= sources[rows]) | (j >= targets[rows]) | (i < 0) | (j < 0)
-    if outside.any():
-        link = np.argmax(outside)
-        row = rows[link]
-        raise ValueError(
-            f"{name}, {unit} {row + 1}: link {i[link]}-{j[link]} is past the end of a pair of "
-            f"{sources[row]} and {targets[row]} tokens; {_ADVICE}"
-        )
+def _parse_giza(path: FilePath, lines: Iterable[str], expected: int) -> LinkFile:
+    """Put each record at the pair that its number names."""
+    numbers, text, links = giza.read_records(path, lines)
+    # A run of records cut from a longer file, such as those of the gold pairs, starts anywhere.
+    is_whole = len(numbers) == expected or numbers.min() > len(numbers)
+    is_cut = is_whole and np.ptp(numbers) + 1 == len(numbers)
+    present = numbers - (numbers.min() if is_cut else min(numbers.min(), 1))
+    count = int(present.max()) + 1
+    rows, sure = present[links[:, 0]], np.ones(len(links), bool)
+    return LinkFile(file_name(path), rows, links[:, 1:], sure, count, text=text, present=present)
 
 
 def format_links(links: Links) -> str:
