@@ -86,7 +86,7 @@ def read_linked_corpus(arguments: argparse.Namespace, path: str) -> tuple[Parall
 
     reader = open_corpus(arguments)
     found = read_link_file(path, **link_options(arguments))
-    text = fitted_text(reader, found, swap=bool(arguments.swap_links))
+    text = fitted_text(reader, found)
     return text, found.extended(len(text)).all_links()
 
 
@@ -97,7 +97,9 @@ def add_link_options(parser: argparse.ArgumentParser, what: str = "the links") -
         "--count-from", type=int, choices=(0, 1), help=f"the first position in {what} (default: 0)"
     )
     parser.add_argument(
-        "--swap-links", action=argparse.BooleanOptionalAction, help=f"whether the target's position comes first in {what}",
+        "--swap-links",
+        action=argparse.BooleanOptionalAction,
+        help=f"whether the target's position comes first in {what}",
     )
 
 

@@ -3,6 +3,7 @@
 import argparse
 import math
 import warnings
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from alignlib.cli._options import add_link_options, add_reading_options, link_options, open_corpus
@@ -75,12 +76,14 @@ def run(arguments: argparse.Namespace) -> None:
     if len(arguments.text or ()) > 2:
         raise ValueError("--text takes one file or two")
     found = read_link_file(arguments.links, encoding=arguments.encoding, evidence=math.inf)
-    options = link_options(arguments)
-    gold = read_link_file(arguments.gold, sentences=found.count, evidence=1, **options)
+    found = replace(found, has_options=False)
+    gold = read_link_file(
+        arguments.gold, sentences=found.count, evidence=1, **link_options(arguments)
+    )
     count = max(found.count, gold.count)
     if arguments.text:
-        arguments.source, arguments.target, *_ = *arguments.text, None
-        count = len(fitted_text(open_corpus(arguments), gold, found, swap=options["swap"]))
+        arguments.source, arguments.target = [*arguments.text, None][:2]
+        count = len(fitted_text(open_corpus(arguments), gold, found))
     found, gold = found.extended(count), gold.extended(count)
     gold.check_count(found)
     if not len(gold.pairs) and not len(found.pairs):

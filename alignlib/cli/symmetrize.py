@@ -58,7 +58,13 @@ def _turned(forward: LinkFile, reverse: LinkFile, swap: bool | None) -> LinkFile
             raise ValueError(f"{forward.name} and {reverse.name} differ in pair {shared[row] + 1}")
         return reverse
     some, others = (
-        {(r, i, j) for r, (i, j) in zip(file.rows[:_SAMPLE].tolist(), file.pairs[:_SAMPLE].tolist(), strict=True) if i != j}
+        {
+            (r, i, j)
+            for r, (i, j) in zip(
+                file.rows[:_SAMPLE].tolist(), file.pairs[:_SAMPLE].tolist(), strict=True
+            )
+            if i != j
+        }
         for file in (forward, reverse)
     )
     agree, crossed = len(some & others), len(some & {(row, j, i) for row, i, j in others})

@@ -92,8 +92,14 @@ def download_corpus(name: str) -> Path:
                 raise ValueError(f"{archives[part.url]} holds too few sentences")
             if part is not parts[0]:
                 held_out.update(side for pair in chosen for side in _sides(pair))
-            for path, code, lines in zip(paths, layout.codes, zip(*chosen, strict=True), strict=True):
-                rows = tokenize(lines, code).lowercased() if layout.tokenised else map(str.split, lines)
+            for path, code, lines in zip(
+                paths, layout.codes, zip(*chosen, strict=True), strict=True
+            ):
+                rows = (
+                    tokenize(lines, code).lowercased()
+                    if layout.tokenised
+                    else map(str.split, lines)
+                )
                 with write_text(path) as file:
                     file.writelines(" ".join(row) + "\n" for row in rows)
         building.rename(folder)

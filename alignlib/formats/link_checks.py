@@ -29,6 +29,8 @@ class LinkFile:
     unit: str = "sentence pair"  # What a message counts.
     text: ParallelText | None = None  # In an A3 file, the sentences of the pairs in `present`.
     present: np.ndarray | None = None
+    is_swapped: bool = False
+    has_options: bool = True  # Whether --count-from and --swap-links apply to it.
 
     def links(self) -> Links:
         """The links, sure or possible."""
@@ -36,7 +38,8 @@ class LinkFile:
 
     def swapped(self) -> LinkFile:
         """The same file with source and target exchanged."""
-        return replace(self, pairs=self.pairs[:, ::-1], text=self.text and self.text.swapped())
+        text = self.text and self.text.swapped()
+        return replace(self, pairs=self.pairs[:, ::-1], text=text, is_swapped=not self.is_swapped)
 
     def extended(self, count: int) -> LinkFile:
         """With room for last pairs that the format leaves out, unless it is for another text."""
@@ -69,7 +72,9 @@ class LinkFile:
         """The sure links, and all."""
         if missing := self._missing():
             raise ValueError(f"{missing}; gold links must cover every pair")
-        return Links.from_arrays(self.rows[self.sure], self.pairs[self.sure], self.count), self.links()
+        return Links.from_arrays(
+            self.rows[self.sure], self.pairs[self.sure], self.count
+        ), self.links()
 
 
 def check_links(links: Links, text: ParallelText, name: str = "links") -> None:
@@ -103,7 +108,6 @@ def _misfit(found: LinkFile, text: ParallelText) -> str:
 def check_fit(
     found: LinkFile,
     text: ParallelText,
-    swap: bool = False,
     retokenized: tuple[str, Callable[[], ParallelText]] | None = None,
 ) -> None:
     """Refuse links that do not fit, and advise only what would make them fit.
@@ -115,13 +119,16 @@ def check_fit(
         raise ValueError(f"{found.name} {cause}")
     if not (misfit := _misfit(found, text)):
         return
-    turn = "leave out" if swap else "give"
-    readings = [
-        *([(retokenized[0], found, retokenized[1]())] if retokenized else []),
-        ("positions count from 1, give --count-from 1", replace(found, pairs=found.pairs - 1), text),
-        (f"the sides are exchanged, {turn} --swap-links", found.swapped(), text),
+    recount = "if positions count from 1, give --count-from 1"
+    turn = f"if the sides are exchanged, {'leave out' if found.is_swapped else 'give'} --swap-links"
+    if not found.has_options:
+        recount, turn = "its positions may count from 1", "its sides may be exchanged"
+    readings = [(retokenized[0], found, retokenized[1]())] if retokenized else []
+    readings += [
+        (recount, replace(found, pairs=found.pairs - 1), text),
+        (turn, found.swapped(), text),
     ]
-    cures = [f"if {cure}" for cure, links, tokens in readings if not _misfit(links, tokens)]
+    cures = [cure for cure, links, tokens in readings if not _misfit(links, tokens)]
     raise ValueError(f"{found.name}, {misfit}; {'; '.join(cures) or _OTHER_TOKENS}")
 
 

@@ -80,17 +80,20 @@ def read_gold(
     return found.gold()
 
 
-def fitted_text(reader: PairReader, *files: LinkFile, swap: bool = False) -> ParallelText:
+def fitted_text(reader: PairReader, *files: LinkFile) -> ParallelText:
     """A reader's pairs, whose tokens must be those that the files of links count."""
     untokenized = reader.untokenized()
     text = reader.prepared(untokenized)
     retokenized = (
-        ("they count the words before tokenising, leave out --tokenize", lambda: untokenized)
+        ("if they count the words before tokenising, leave out --tokenize", lambda: untokenized)
         if reader.tokenize
-        else ("they count tokenised text, give --tokenize", lambda: reader.tokenized(untokenized))
+        else (
+            "if they count tokenised text, give --tokenize",
+            lambda: reader.tokenized(untokenized),
+        )
     )
     for found in files:
-        check_fit(found.extended(len(text)), text, swap, retokenized)
+        check_fit(found.extended(len(text)), text, retokenized)
         if reader.tokenize and found.text is None:
             check_tokenized(found.links(), untokenized, text, found.name)
     return text
@@ -119,7 +122,9 @@ def read_link_file(
         found = _parse_naacl(path, lines, 1 if count_from is None else count_from)
     else:
         scored = any(_without_scores(line) != line for line in head)
-        found = _parse_pairs(path, map(_without_scores, lines) if scored else lines, count_from or 0)
+        found = _parse_pairs(
+            path, map(_without_scores, lines) if scored else lines, count_from or 0
+        )
         if count_from is None and found.pairs.all() and len(np.unique(found.rows)) >= evidence:
             raise ValueError(
                 f"{found.name}: no link uses position 0; give --count-from 1 if positions "
@@ -127,7 +132,7 @@ def read_link_file(
             )
     found = (found.swapped() if swap else found).extended(expected)
     if text is not None:
-        check_fit(found, text, swap)
+        check_fit(found, text)
     return found
 
 

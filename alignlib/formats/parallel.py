@@ -135,7 +135,7 @@ class PairReader:
                     raise ValueError(f"{option} (--{option}) is for one file, but two were given")
             self.format, self._contents = "two files", _two_files(self._files, languages)
         else:
-            self.format = choice("format", format or _format_of(file), FORMATS)
+            self.format = choice("format", format or format_of(file), FORMATS)
             if self.format in ("tsv", "csv"):
                 self._contents = read_table(file, self.format, languages, columns, header)
             elif columns or header:
@@ -242,7 +242,8 @@ def _refuse_unread(file: TextFile) -> None:
             raise ValueError(f"{file.name} is {kind}; {cure}, since {kind} is not read")
 
 
-def _format_of(file: TextFile) -> str:
+def format_of(file: TextFile) -> str:
+    """The format of a file with both sides, by its extension or else its first lines."""
     if (named := extension(file.path).replace("pot", "po")) in FORMATS:
         return named
     start = "".join(islice(file.lines(), 100))
@@ -280,7 +281,7 @@ def _joined(files: list[TextFile], record: Record) -> str:
     return f"{record.source} ||| {record.target}"
 
 
-def _named_language(path: FilePath) -> str | None:
+def named_language(path: FilePath) -> str | None:
     """The language in a name such as ``train.fr``, ``train.tok.fr.gz`` or ``french.txt``."""
     *parts, last = Path(path).name.lower().removesuffix(".gz").split(".")
     # Before the extension, "de-en" would pass for a code with a region, and "tok" is Toki Pona.
@@ -297,7 +298,7 @@ def _check_counts(files: list[TextFile], first: int, second: int) -> None:
 
 
 def _two_files(files: list[TextFile], languages: Sequence[str] | None) -> Contents:
-    named = [_named_language(file.path) for file in files]
+    named = [named_language(file.path) for file in files]
     if languages and named[0] != named[1] and named[::-1] == [*map(language_code, languages)]:
         raise ValueError(
             f"by their names, {files[0].name} and {files[1].name} hold {named[0]} and {named[1]}; "

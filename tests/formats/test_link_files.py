@@ -57,7 +57,7 @@ def test_giza(write, save):
 
 def test_giza_in_the_other_direction(write):
     path = write("A3", GIZA)
-    with pytest.raises(ValueError, match="A3, line 1: .*--swap-links"):
+    with pytest.raises(ValueError, match="A3, pair 1: .*--swap-links"):
         read_links(path, TEXT.swapped())
     assert list(read_links(path, TEXT.swapped(), swap=True).swapped()) == SURE
 
@@ -97,7 +97,8 @@ def test_no_links_at_all(write):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("0-0\n\n2-2\n", "gold, line 3: link 2-2 is past the end .*--count-from 1.*--swap-links"),
+        ("0-0\n\n2-2\n", "gold, line 3: link 2-2 is past the end .*other tokens.*U.3000"),
+        ("0-0\n\n2-1\n", "line 3: link 2-1 is past the end [^;]*; [^;]*give --swap-links$"),
         ("0-0\n\n", "gold has 2 lines but the text has 3"),
         ("0-0\n0-x\n\n", "line 2: '0-x' is not a link"),
         ("0-0\n-1-0\n\n", "line 2: '-1-0' is not a link"),
