@@ -21,7 +21,7 @@ sphinx:
     - sphinx.ext.napoleon
     - sphinx-mathjax-offline
     - alignbook.sphinx_hook
-    - alignbook.sphinx_citations
+    - alignbook.sphinx_pages
   recursive_update: true
   config:
     autodoc_member_order: bysource

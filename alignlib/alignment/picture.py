@@ -28,11 +28,13 @@ figure.alignment .key { display: flex; flex-wrap: wrap; align-items: center; gap
   margin-top: 6px; font-size: 13px }
 figure.alignment .key span { display: flex; align-items: center; gap: 3px }
 figure.alignment .cell { cursor: pointer; outline: none }
-figure.alignment .cell text { display: none; font-size: 13px; font-weight: 600; fill: currentColor }
+figure.alignment .cell text { display: none; font-weight: 600; fill: #fff; stroke: #333;
+  stroke-width: 7px; stroke-linejoin: round; paint-order: stroke; pointer-events: none }
 figure.alignment .cell:focus text,
 figure.alignment svg:not(:focus-within) .cell:hover text { display: block }
 figure.alignment .cell:focus > rect { stroke: #e69f00; stroke-width: 2.5 }
 figure.alignment svg { overflow: visible; max-width: none }
+figure.alignment figcaption { font-size: 0.85em; text-align: left }
 </style>""".replace("\n", " ")
 
 
@@ -62,18 +64,18 @@ def _marks(alignment: Any) -> list[tuple[tuple[int, int], str, str, str]]:
 
 def _key(alignment: Any, kinds: set[str]) -> str:
     shapes = {kind: _link_mark(kind, 1) for kind in _LINKS} | _GOLD
-    shown = {k: shapes[k] for k in shapes if k in kinds and alignment.sure is not None}
+    rows = [] if alignment.sure is None else [{k: shapes[k] for k in shapes if k in kinds}]
     if alignment.probabilities is not None:
-        shown |= {f"{p:g}": _link_mark("link", p) for p in (0.05, 0.25, 0.5, 0.75, 1)}
-    entries = "".join(
-        f'<span><svg width="{_CELL}" height="{_CELL}" aria-hidden="true">{shape}</svg>{text}</span>'
-        for text, shape in shown.items()
+        rows.append({f"{p:g}": _link_mark("link", p) for p in (0.05, 0.25, 0.5, 0.75, 1)})
+    entry = '<span><svg width="20" height="20" aria-hidden="true">{1}</svg>{0}</span>'
+    return "".join(
+        f'<div class="key">{"".join(entry.format(*item) for item in row.items())}</div>'
+        for row in rows
     )
-    return f'<div class="key">{entries}</div>'
 
 
 def picture_html(alignment: Any, caption: str | None = None) -> str:
-    """Draw an `Alignment`. Tapping or pointing at a link writes its words and value below."""
+    """Draw an `Alignment`. Tapping or pointing at a link shows its words and value."""
     if caption is None:
         caption = "Source words are rows, target words are columns, and each square is a link."
         if alignment.probabilities is not None:
@@ -89,25 +91,25 @@ def picture_html(alignment: Any, caption: str | None = None) -> str:
     for cell, _, shape, note in marks:
         cells.setdefault(cell, []).append((shape, note))
     drawn = ""
-    for (i, j), parts in cells.items():
+    for (i, j), parts in sorted(cells.items()):
         shapes, notes = zip(*parts, strict=True)
         note = escape(f"{source[i]} – {target[j]}: {', '.join(notes)}")
-        # The note grows from its link's column towards the middle, so it is in view when scrolled.
+        # The note lies over the row above, which is drawn by now, and grows towards the middle.
         anchor = 'x="20" text-anchor="end"' if j * _CELL > max(width / 2, 100) else 'x="0"'
         drawn += (
             f'\n<g class="cell" tabindex="-1" transform="translate({j * _CELL} {i * _CELL})">'
             f'<title>{note}</title><rect width="{_CELL}" height="{_CELL}" fill="transparent"/>'
-            f'{"".join(shapes)}<text {anchor} y="{height - i * _CELL + 15}">{note}</text></g>'
+            f'{"".join(shapes)}<text {anchor} y="-6">{note}</text></g>'
         )
     rules = "".join(f"M{x} 0v{height}" for x in range(0, width + 1, _CELL))
     rules += "".join(f"M0 {y}h{width}" for y in range(0, height + 1, _CELL))
     alt = ", ".join(f"{source[i]} – {target[j]}" for i, j in alignment.links) or "none"
     return (
-        f'<figure class="alignment mathjax_ignore tex2jax_ignore">{_STYLE}\n'
+        f'<div class="alignlib mathjax_ignore tex2jax_ignore"><figure class="alignment">{_STYLE}\n'
         '<div class="scroll" tabindex="0" style="overflow-x:auto"><div class="words"><div></div>'
         f'<div style="writing-mode:vertical-lr">{columns}</div><div>{rows}</div>\n'
         f'<svg role="img" aria-label="Word links: {escape(alt)}" width="{width}" '
-        f'height="{height + _CELL}"><path d="{rules}" stroke="currentColor" opacity="0.15"/>'
+        f'height="{height}"><path d="{rules}" stroke="currentColor" opacity="0.15"/>'
         f"{drawn}\n</svg></div></div>{_key(alignment, {mark[1] for mark in marks})}\n"
-        f"{f'<figcaption>{escape(caption)}</figcaption>' if caption else ''}</figure>"
+        f"{f'<figcaption>{escape(caption)}</figcaption>' if caption else ''}</figure></div>"
     )

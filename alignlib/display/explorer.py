@@ -72,9 +72,11 @@ class Explorer:
         stored = {"lines": list(lines), "views": views, "rules": rules}
         packed = gzip.compress(json.dumps(stored, separators=(",", ":")).encode(), 6, mtime=0)
         bar = "".join(control.html() for control in self.controls.values())
+        buttons = ""
         for label, values in self.presets.items():
             places = json.dumps({n: self.controls[n].values.index(v) for n, v in values.items()})
-            bar += f'<button data-places="{escape(places)}" disabled>{escape(label)}</button>'
+            buttons += f'<button data-places="{escape(places)}" disabled>{escape(label)}</button>'
+        bar += buttons and f'<div class="explorer-presets">{buttons}</div>'
         return styled(
             f'<div class="explorer"><div class="explorer-controls">{bar}</div>{shown}'
             f'<script type="application/gzip">{base64.b64encode(packed).decode()}</script></div>'

@@ -60,9 +60,12 @@ class Snapshot:
             case np.ndarray() | pd.DataFrame() | pd.Series() | set():
                 return copy.copy(thing)
             case list() | dict():
-                twin = self._note(thing, copy.copy(thing))
-                for key, value in thing.items() if isinstance(thing, dict) else enumerate(thing):
-                    twin[key] = self(value)
+                twin = self._note(thing, copy.copy(thing))  # Noted first, as it may hold itself.
+                twin.clear()
+                if isinstance(thing, list):
+                    twin += map(self, thing)
+                else:
+                    twin.update({self(key): self(value) for key, value in thing.items()})
                 return twin
             case tuple() if type(thing) is tuple:
                 return tuple(map(self, thing))

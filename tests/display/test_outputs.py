@@ -58,7 +58,7 @@ def test_an_alignment_draws_itself_with_its_words_as_text():
     alignment = Alignment(WORDS[:2], WORDS[2:], [(0, 0), (1, 2)], [0.06, 0.74])
     drawn = ElementTree.fromstring(alignment.with_gold([(0, 0)], [(1, 1)])._repr_html_())
     notes = [text.text for text in drawn.iter("text")]
-    assert notes[:2] == [f"{WORDS[0]} – {WORDS[2]}: 0.06, sure gold link", "$x^$ – 翻訳: 0.74"]
+    assert notes[::2] == [f"{WORDS[0]} – {WORDS[2]}: 0.06, sure gold link", "$x^$ – 翻訳: 0.74"]
     assert {"link not in the gold", "possible gold link", "0.25"} <= set(drawn.itertext())
     weak, strong = map(float, re.findall(r"scale\((.*?)\)", picture(alignment).html)[:2])
     assert strong**2 > 4 * weak**2

@@ -1,8 +1,10 @@
-"""The Sphinx extension that sends links to ``references.bib#key`` to the bibliography's entry.
+"""The Sphinx extension that finishes the pages: their citations, and the API's signatures.
 
-Chapters cite by such links, because JupyterLab would show a ``{cite}`` role as its raw key.
+Chapters cite by a link to ``references.bib#key``, because JupyterLab would show a ``{cite}`` role
+as its raw key. Here such a link goes to that entry of the bibliography.
 """
 
+import inspect
 import re
 from typing import Any
 
@@ -27,8 +29,16 @@ def _link(app: Any, tree: Any) -> None:
             node.replace_self(nodes.reference("", "", *text, refuri=address, internal=True))
 
 
+def _drop_annotations(app: Any, documented: Any, is_method: bool) -> None:
+    """No page shows them, and Sphinx 7 fails on one that only a type checker can resolve."""
+    function = inspect.unwrap(getattr(documented, "__func__", documented))
+    if inspect.isfunction(function):
+        function.__annotations__ = {}
+
+
 def setup(app: Any) -> dict[str, Any]:
     """Register the extension."""
     app.connect("source-read", _mark)
     app.connect("doctree-read", _link)
+    app.connect("autodoc-before-process-signature", _drop_annotations)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
