@@ -4,6 +4,7 @@ from alignlib.alignment.aligner import Aligner, hmm_links
 from alignlib.alignment.evaluation import LinkScore, score_links
 from alignlib.alignment.heuristics import HEURISTICS, symmetrize_links
 from alignlib.alignment.results import Alignment, Alignments
+from alignlib.alignment.screening import SmallCorpusWarning
 from alignlib.alignment.starts import WordScores
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "Alignment",
     "Alignments",
     "LinkScore",
+    "SmallCorpusWarning",
     "WordScores",
     "hmm_links",
     "score_links",

@@ -2,8 +2,9 @@
 
 import warnings
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,14 +13,16 @@ from alignlib._support import checks
 from alignlib._support.files import FilePath
 from alignlib._support.kernels import map_threads
 from alignlib._support.progress import progress
+from alignlib.alignment import screening
 from alignlib.alignment.decoding import DECODINGS, decode, pair_scores
 from alignlib.alignment.heuristics import concatenate
-from alignlib.alignment.hmm import MAX_TOKENS
-from alignlib.alignment.model import Batch, Model, alignable, first_model, too_long, train
+from alignlib.alignment.model import Batch, Model
 from alignlib.alignment.results import Alignments
 from alignlib.alignment.starts import STARTS, WordScores
 from alignlib.alignment.storage import load_model, save_model
+from alignlib.alignment.training import first_model, in_pieces, train
 from alignlib.text.links import Links
+from alignlib.text.scripts import check_segmented
 from alignlib.text.sentences import ParallelText, Sentence, Text
 
 if TYPE_CHECKING:
@@ -80,7 +83,8 @@ class Aligner:
         source, target : list of sentences
             Each sentence is a list of tokens, or a string of them separated by white space.
             ``source`` may instead be a `ParallelText` that holds both sides. Pairs with an empty
-            side, or a side of more than 1,000 tokens, are left out.
+            side, or a side of more than 1,000 tokens, are left out. Fewer than 200 pairs are too
+            few to learn from, and a warning says so.
         """
         (last,) = deque(self.stages(source, target), maxlen=1)
         self._model, self.word_scores = last._model, last.word_scores
@@ -89,8 +93,10 @@ class Aligner:
     def stages(self, source: Side | ParallelText, target: Side | None = None) -> Iterator[Aligner]:
         """Train as `fit` does, yielding a new aligner after the start and after each round."""
         text = _parallel(source, target)
-        kept = alignable(text)
-        text = self._normalised(text if kept.all() else text[kept])
+        check_segmented(text)
+        screening.warn_of_long_pairs(text)
+        text = in_pieces(screening.normalised(text, self.lowercase))
+        screening.check_size(len(text))
         model, scores = first_model(text, self.start, self.lam)
 
         def stage(rounds: int, learned: Model) -> Aligner:
@@ -132,25 +138,58 @@ class Aligner:
         -------
         Alignments
             Links with probabilities, and a score for each pair.
+
+        Raises
+        ------
+        ValueError
+            If the text has the model's two languages the other way round.
         """
-        name = checks.choice(
-            "heuristic", "posterior" if heuristic is None else heuristic, DECODINGS
-        )
-        threshold = checks.number("threshold", threshold, maximum=1)
-        model, text = self._fitted(), _parallel(source, target)
-        _warn_of_long_pairs(text)
-        model.prepare()
-
-        def link(batch: Batch) -> tuple[Links, np.ndarray, np.ndarray]:
-            found, attachments = model.infer(batch), model.attachments if attach else None
-            return *decode(batch, found, name, threshold, attachments), pair_scores(batch, found)
-
-        batches = model.encode(self._normalised(text)).split()
-        parts = progress(map_threads(link, batches), "aligning", len(batches))
+        text, name = _parallel(source, target), "posterior" if heuristic is None else heuristic
+        parts = [
+            (found.links, found.probabilities, found.scores)
+            for (found,) in self.stream([text], [name], threshold=threshold, attach=attach)
+        ]
         links, probabilities, scores = zip(*parts, strict=True)
         return Alignments(
             text, concatenate(links), np.concatenate(probabilities), np.concatenate(scores)
         )
+
+    def stream(
+        self,
+        texts: Iterable[ParallelText],
+        heuristics: Sequence[str] = ("posterior",),
+        *,
+        threshold: float = 0.5,
+        attach: bool = True,
+    ) -> Iterator[list[Alignments]]:
+        """As `align`, for a text that comes in parts, in memory that does not grow with it.
+
+        Yields
+        ------
+        list of Alignments
+            For each run of a few hundred pairs in turn, its links by each of ``heuristics``.
+        """
+        names = [checks.choice("heuristic", name, DECODINGS) for name in heuristics]
+        threshold = checks.number("threshold", threshold, maximum=1)
+        model, done = self._fitted(), 0
+        model.prepare()
+        attachments = model.attachments if attach else None
+
+        def link(text: ParallelText, run: tuple[slice, Batch]) -> list[Alignments]:
+            pairs, batch = text[run[0]], run[1]
+            found = model.infer(batch)
+            scores = pair_scores(batch, found)
+            decoded = (decode(batch, found, name, threshold, attachments) for name in names)
+            return [Alignments(pairs, *links, scores) for links in decoded]
+
+        for text in texts:
+            if not done:  # Later, a few pairs that fail these checks are only noise.
+                check_segmented(text)
+                screening.check_direction(model, text, self.lowercase)
+            screening.warn_of_long_pairs(text, done)
+            runs = model.encode(screening.normalised(text, self.lowercase)).split()
+            yield from progress(map_threads(partial(link, text), runs), "aligning", len(runs))
+            done += len(text)
 
     def lexicon(self, min_links: float = 0.5, top: int | None = None) -> pd.DataFrame:
         """The bilingual dictionary that training has found.
@@ -209,16 +248,15 @@ class Aligner:
             raise ValueError("this Aligner has learned nothing yet: call fit, or use Aligner.load")
         return self._model
 
-    def _normalised(self, text: ParallelText) -> ParallelText:
-        return text.compacted().lowercased() if self.lowercase else text.compacted()
-
 
 def hmm_links(text: ParallelText) -> Links:
     """Links that owe nothing to regression, for use as a reference.
 
     IBM Model 1 starts the `Aligner`'s two HMMs, and grow-diag-final-and merges their links.
     """
-    return Aligner(start="ibm1").fit(text).align(text, heuristic="grow-diag-final-and").links
+    with warnings.catch_warnings(action="ignore", category=screening.SmallCorpusWarning):
+        aligner = Aligner(start="ibm1").fit(text)
+    return aligner.align(text, heuristic="grow-diag-final-and").links
 
 
 def _parallel(source: Side | ParallelText, target: Side | None) -> ParallelText:
@@ -228,14 +266,3 @@ def _parallel(source: Side | ParallelText, target: Side | None) -> ParallelText:
     elif target is not None:
         return ParallelText.from_sentences(source, target)
     raise ValueError("target must be given unless source is a ParallelText, and only then")
-
-
-def _warn_of_long_pairs(text: ParallelText) -> None:
-    numbers = np.flatnonzero(too_long(text)) + 1
-    if len(numbers):
-        more = f" and {len(numbers) - 5:,} more" if len(numbers) > 5 else ""
-        warnings.warn(
-            f"no links for pair{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:5]))}{more} "
-            f"(counted from 1): a side has more than {MAX_TOKENS:,} tokens",
-            stacklevel=3,
-        )

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from alignlib._support.hashing import number_keys
 from alignlib.alignment.emissions import WeightedLinks
 from alignlib.alignment.heuristics import BOTH, HEURISTICS, select, symmetrize_links, unite
 from alignlib.alignment.model import LEAST_PROBABILITY, Batch, Posteriors
@@ -10,6 +11,7 @@ from alignlib.text.sentences import offsets_of
 
 DECODINGS = ("posterior", "forward", "reverse", *HEURISTICS)
 _FUNCTION_WORDS = 50  # Nothing is attached to a word that is among this many commonest.
+_COPIED = [0.6, 0.9]  # Between these shares of identical words, a translation turns into a copy.
 
 
 def decode(
@@ -40,10 +42,32 @@ def decode(
 
 
 def pair_scores(batch: Batch, found: Posteriors) -> np.ndarray:
-    """For each pair, the share of its words that are in a link on which both HMMs agree."""
+    """For each pair, the share of its words that are in a link on which both HMMs agree.
+
+    A word agrees best with itself, so the score falls to 0 as the pair comes close to a copy.
+    """
     lengths = np.diff(batch.source.offsets) + np.diff(batch.target.offsets)
     agreed = np.bincount(found.links.rows, found.forward * found.reverse, len(lengths))
-    return np.minimum(2 * agreed / np.maximum(lengths, 1), 1)
+    translated = np.interp(copied_shares(batch), _COPIED, [1, 0])
+    return np.minimum(2 * agreed / np.maximum(lengths, 1), 1) * translated
+
+
+def copied_shares(batch: Batch) -> np.ndarray:
+    """For each pair, the share of its words whose spelling also stands on the other side."""
+    count = len(batch.source.offsets) - 1
+    rows, keys = [], []
+    for side in batch:
+        is_word = side.spellings[side.ids] != 0
+        rows.append(np.repeat(np.arange(count), np.diff(side.offsets))[is_word])
+        keys.append(side.spellings[side.ids[is_word]] + (rows[-1] << 32))
+    numbers, firsts = number_keys(np.concatenate(keys))
+    left, right = (
+        np.bincount(part, minlength=len(firsts)) for part in np.split(numbers, [len(keys[0])])
+    )
+    row = np.concatenate(rows)
+    words = np.bincount(row, minlength=count)
+    shared = np.bincount(row[firsts], 2 * np.minimum(left, right), count)
+    return np.where(words, shared / np.maximum(words, 1), 1)
 
 
 def _best(groups: np.ndarray, values: np.ndarray) -> np.ndarray:

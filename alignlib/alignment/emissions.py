@@ -6,11 +6,15 @@ stems fall back on spelling. So a common word speaks for itself, and a rare one 
 use the geometric mean of this ratio and the one with s and t exchanged.
 """
 
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy import uint64
 from scipy import sparse
 
+from alignlib._support.hashing import number_keys, probe
 from alignlib._support.kernels import kernel
 from alignlib.alignment.spelling import spelling_odds
 from alignlib.alignment.vocabulary import VIEWS, Sentences
@@ -21,7 +25,7 @@ _BORROWED = np.array([12, 6, 3], np.float32)  # The a above, for each view.
 _DISCOUNT = np.float32(0.3)  # Counts well below this say little, and are shrunk.
 _FLOOR = np.float32(0.15)  # Added to every ratio, so that position can overrule the counts.
 _NEGLIGIBLE = 0.3  # A count that adds less to both ratios is not worth looking up.
-_EMPTY = -1
+_SLOT = np.dtype([("key", np.int32), ("count", np.float32)])  # The key is a target entry plus 1.
 
 WeightedLinks = tuple[Links, np.ndarray]
 
@@ -37,201 +41,141 @@ class LinkTable(NamedTuple):
     """Counts of links between entries: a small hash table for each source entry."""
 
     starts: np.ndarray
-    keys: np.ndarray
-    counts: np.ndarray
-    filters: np.ndarray  # A bit for each key that hashes to this slot. Most misses end here.
-    source: Marginals
-    target: Marginals
+    slots: np.ndarray
+    filters: np.ndarray  # A Bloom filter of each table's keys, a byte a slot. Most misses end here.
 
     @classmethod
-    def of(
-        cls, counts: sparse.csr_array, source_rarities: np.ndarray, target_rarities: np.ndarray
-    ) -> LinkTable:
+    def of(cls, counts: sparse.csr_array, source: Marginals, target: Marginals) -> LinkTable:
         """From a matrix of source by target entries."""
-        source = Marginals(counts.sum(1, float).astype(np.float32), source_rarities)
-        target = Marginals(counts.sum(0, float).astype(np.float32), target_rarities)
-        cells = counts.tocoo()
-        kept = cells.data > _NEGLIGIBLE * np.minimum(
-            source.totals[cells.row] / target.rarities[cells.col],
-            target.totals[cells.col] / source.rarities[cells.row],
-        )
-        rows, columns = cells.row[kept].astype(np.int64), cells.col[kept].astype(np.int64)
-        room = 2 * np.bincount(rows, minlength=counts.shape[0]) + 1
+        sizes, columns = np.diff(counts.indptr), counts.indices
+        least = np.repeat(source.totals, sizes) / target.rarities[columns]
+        np.minimum(least, target.totals[columns] / np.repeat(source.rarities, sizes), out=least)
+        kept = counts.data > _NEGLIGIBLE * least
+        rows = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)[kept]
+        room = 2 * np.bincount(rows, minlength=len(sizes)) + 1
         starts = offsets_of(1 << np.ceil(np.log2(room)).astype(np.int64))
-        keys, values = np.full(starts[-1], _EMPTY, np.int32), np.zeros(starts[-1], np.float32)
-        table = cls(starts, keys, values, np.zeros(starts[-1], np.uint8), source, target)
-        _insert(table, rows, columns, cells.data[kept])
+        table = cls(starts, np.zeros(starts[-1], _SLOT), np.zeros(starts[-1], np.uint8))
+        _insert(table, rows, columns[kept].astype(np.int32), counts.data[kept])
         return table
 
 
-@kernel(inline="always")
-def _hash(start: int, mask: int, target: int) -> tuple[np.uint64, int]:
-    """A key's first slot in a row, and its bit in that slot's filter."""
-    mixed = target * 2654435761 >> 11
-    return np.uint64(start + (mixed >> 3 & mask)), mixed & 7
+@kernel
+def _bit(target: int, size: int) -> int:
+    """An entry's place in a filter of ``size`` bytes. Saved models' links depend on this hash."""
+    return target * 2654435761 >> 11 & 8 * size - 1
 
 
-@kernel(inline="always")
-def _slot(keys: np.ndarray, start: int, mask: int, target: int) -> np.uint64:
-    """Where a key is kept, or would be."""
-    slot = _hash(start, mask, target)[0]
-    while (keys[slot] != target) & (keys[slot] != _EMPTY):
-        slot = np.uint64(start + ((np.int64(slot) - start + 1) & mask))
-    return slot
-
-
-@kernel(_nrt=False)
+@kernel
 def _insert(table: LinkTable, rows: np.ndarray, columns: np.ndarray, counts: np.ndarray) -> None:
     for n in range(len(rows)):
-        start = table.starts[rows[n]]
-        mask = table.starts[rows[n] + 1] - start - 1
-        first, bit = _hash(start, mask, columns[n])
-        table.filters[first] |= 1 << bit
-        slot = _slot(table.keys, start, mask, columns[n])
-        table.keys[slot], table.counts[slot] = columns[n], counts[n]
+        start, target = table.starts[rows[n]], np.int64(columns[n])
+        slots = table.slots[start : table.starts[rows[n] + 1]]
+        bit, slot = _bit(target, len(slots)), slots[probe(slots, target + 1)]
+        table.filters[start + (bit >> 3)] |= 1 << (bit & 7)
+        slot.key, slot.count = target + 1, counts[n]
 
 
 class _Side(NamedTuple):
-    """Room for one sentence. The matrices are views by tokens."""
+    """The tokens of one language. The matrices are views by tokens."""
 
+    offsets: np.ndarray
     entries: np.ndarray
-    firsts: np.ndarray  # The first token with the same entry.
-    own: np.ndarray  # At that first token: the entry's links in this sentence pair.
-    weights: np.ndarray  # What one link in this view adds to the ratio.
+    firsts: np.ndarray  # The position of the sentence's first token with the same entry.
+    weights: np.ndarray  # What one link in this view adds to the ratio. A last row for spelling.
     rarities: np.ndarray
-    borrowed: np.ndarray  # The share of each token's ratio that is left to spelling.
 
     @classmethod
-    def for_sentences(cls, sentences: Sentences) -> _Side:
-        shape = (VIEWS, int(np.diff(sentences.offsets).max(initial=0)))
-        own, weights, rarities, borrowed = np.empty((4, *shape), np.float32)
-        entries, firsts = np.empty((2, *shape), np.uint32)
-        return cls(entries, firsts, own, weights, rarities, borrowed[0])
-
-
-class _Work(NamedTuple):
-    """Room for one sentence pair."""
-
-    left: _Side
-    right: _Side
-    own: np.ndarray  # This pair's own links: source tokens by views by target tokens.
-    ratios: np.ndarray  # Of one source token with each target token, in both directions.
-    found: np.ndarray  # The target tokens that may have links with it.
+    def of(cls, text: Sentences, marginals: Marginals, own: WeightedLinks, axis: int) -> _Side:
+        entries = np.take(text.entries.T, text.ids, axis=1)
+        firsts, totals = np.zeros(entries.shape, np.uint16), marginals.totals[entries]
+        if len(own[1]):
+            starts = np.repeat(text.offsets[:-1], np.diff(text.offsets))
+            linked = text.offsets[own[0].rows] + own[0].pairs[:, axis]
+            for view in range(VIEWS):
+                numbers, tokens = number_keys((starts + 1 << 32) + entries[view])
+                firsts[view] = tokens[numbers] - starts
+                totals[view] -= np.bincount(numbers[linked], own[1], len(tokens))[numbers]
+        weights, share = np.empty((VIEWS + 1, len(text.ids)), np.float32), np.float64(1)
+        for view in reversed(range(VIEWS)):
+            weights[view] = share / (np.maximum(totals[view], 0, dtype=float) + _BORROWED[view])
+            share = weights[VIEWS] = weights[view] * _BORROWED[view]
+        return cls(text.offsets, entries, firsts, weights, marginals.rarities[entries])
 
 
 def emissions(
-    table: LinkTable, source: Sentences, target: Sentences, own: WeightedLinks
+    table: LinkTable,
+    marginals: Sequence[Marginals],
+    sides: Sequence[Sentences],
+    own: WeightedLinks,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The emissions for the forward HMM (target by source), and the same transposed.
 
     ``own`` gives the links, and their weights, that these very pairs put into the table. They are
     left out, or a word seen once would go on confirming whatever it was first linked to.
     """
-    reverse = spelling_odds(source, target)
+    reverse = spelling_odds(*sides)
     forward = np.empty_like(reverse)
-    left, right = _Side.for_sentences(source), _Side.for_sentences(target)
-    rows, columns = len(left.borrowed), len(right.borrowed)
-    work = _Work(
-        left,
-        right,
-        np.zeros((rows, VIEWS, columns), np.float32),
-        np.empty((2, columns), np.float32),
-        np.empty(columns, np.uint32),
-    )
-    _fill(table, source, target, own[0].pairs, own[0].offsets, own[1], work, forward, reverse)
+    left, right = (_Side.of(sides[axis], marginals[axis], own, axis) for axis in (0, 1))
+    rows, columns = (np.diff(side.offsets).max(initial=0) for side in sides)
+    held_out = np.zeros((rows, VIEWS, columns), np.float32)
+    work = held_out, np.empty((2, columns), np.float32), np.empty(columns, np.uint32)
+    links = own[0].pairs.astype(np.uint16, copy=False), own[0].offsets, own[1]
+    _fill(table, left, right, links, work, forward, reverse)
     return forward, reverse
 
 
-@kernel(_nrt=False)
-def _prepare(
-    words: np.ndarray,
-    entries: np.ndarray,
-    linked: np.ndarray,
-    link_weights: np.ndarray,
-    marginals: Marginals,
-    side: _Side,
-) -> None:
-    for view in range(VIEWS):
-        for i in range(len(words)):
-            entry = side.entries[view, i] = entries[words[i], view]
-            first = side.firsts[view - 1, i] if view else 0
-            while side.entries[view, first] != entry:
-                first += 1
-            side.firsts[view, i], side.own[view, i] = first, 0
-            side.rarities[view, i] = marginals.rarities[entry]
-        for n in range(len(linked)):
-            side.own[view, side.firsts[view, linked[n]]] += link_weights[n]
-    for i in range(len(words)):
-        share = 1.0
-        for view in range(VIEWS - 1, -1, -1):
-            others = marginals.totals[side.entries[view, i]] - side.own[view, side.firsts[view, i]]
-            side.weights[view, i] = share / (max(others, 0) + _BORROWED[view])
-            share = side.weights[view, i] * _BORROWED[view]
-        side.borrowed[i] = share
-
-
-@kernel(_nrt=False)
-def _fill_row(table: LinkTable, work: _Work, i: int, row: np.ndarray) -> None:
-    """Turn the odds of spelling of source token i into emissions."""
-    left, right, found = work.left, work.right, work.found
-    ahead, back, size = work.ratios[0], work.ratios[1], len(row)
-    for j in range(size):
-        ahead[j] = _FLOOR + row[j] * left.borrowed[i]
-        back[j] = _FLOOR + row[j] * right.borrowed[j]
-        found[j] = j
-    for view in range(VIEWS):
-        start = table.starts[left.entries[view, i]]
-        mask = table.starts[left.entries[view, i] + 1] - start - 1
-        own, kept = work.own[left.firsts[view, i], view], np.uint64(0)
-        # Only a pair whose shorter stems have a link can have one.
-        for n in range(size):
-            first, bit = _hash(start, mask, right.entries[view, found[n]])
-            found[kept] = found[n]
-            kept += np.uint64(table.filters[first] >> bit & 1)
-        size = int(np.int64(kept))
-        for n in range(size):
-            j = found[n]
-            count = table.counts[_slot(table.keys, start, mask, right.entries[view, j])]
-            count = max(count - own[right.firsts[view, j]], np.float32(0))
-            count *= count / (count + _DISCOUNT)
-            ahead[j] += count * left.weights[view, i] * right.rarities[view, j]
-            back[j] += count * right.weights[view, j] * left.rarities[view, i]
-    for j in range(len(row)):
-        row[j] = np.sqrt(ahead[j] * back[j])
-
-
-@kernel(_nrt=False)
+@kernel
 def _fill(
     table: LinkTable,
-    source: Sentences,
-    target: Sentences,
-    own_pairs: np.ndarray,
-    own_offsets: np.ndarray,
-    own_weights: np.ndarray,
-    work: _Work,
+    left: _Side,
+    right: _Side,
+    own: tuple[np.ndarray, np.ndarray, np.ndarray],
+    work: tuple[np.ndarray, np.ndarray, np.ndarray],
     forward: np.ndarray,
     reverse: np.ndarray,
 ) -> None:
+    """Turn the odds of spelling in ``reverse`` into emissions, one source token at a time."""
+    positions, offsets, weights = own
+    held_out, ratios, found = work  # `found` lists the target tokens that may have a count.
     cell = 0
-    for pair in range(len(source.offsets) - 1):
-        words = source.ids[source.offsets[pair] : source.offsets[pair + 1]]
-        others = target.ids[target.offsets[pair] : target.offsets[pair + 1]]
-        start, stop = own_offsets[pair], own_offsets[pair + 1]
-        down, across = own_pairs[start:stop, 0], own_pairs[start:stop, 1]
-        weights = own_weights[start:stop]
-        _prepare(words, source.entries, down, weights, table.source, work.left)
-        _prepare(others, target.entries, across, weights, table.target, work.right)
-        for view in range(VIEWS):
-            rows, columns = work.left.firsts[view], work.right.firsts[view]
-            for n in range(len(weights)):
-                work.own[rows[down[n]], view, columns[across[n]]] += weights[n]
-        for i in range(len(words)):
-            row = reverse[cell + i * len(others) : cell + (i + 1) * len(others)]
-            _fill_row(table, work, i, row)
-            for j in range(len(others)):
-                forward[np.uint64(cell + j * len(words) + i)] = row[j]
-        for view in range(VIEWS):
-            rows, columns = work.left.firsts[view], work.right.firsts[view]
-            for n in range(len(weights)):
-                work.own[rows[down[n]], view, columns[across[n]]] = 0
-        cell += len(words) * len(others)
+    for pair in range(len(offsets) - 1):
+        top, edge = left.offsets[pair], right.offsets[pair]
+        rows, columns = left.offsets[pair + 1] - top, right.offsets[pair + 1] - edge
+        for n in range(offsets[pair], offsets[pair + 1]):
+            for view in range(VIEWS):
+                row = left.firsts[view, top + positions[n, 0]]
+                held_out[row, view, right.firsts[view, edge + positions[n, 1]]] += weights[n]
+        for i in range(rows):
+            s, size = uint64(top + i), columns
+            for j in range(columns):
+                odds = reverse[uint64(cell + i * columns + j)]
+                ratios[0, j] = _FLOOR + odds * left.weights[VIEWS, s]
+                ratios[1, j] = _FLOOR + odds * right.weights[VIEWS, uint64(edge + j)]
+                found[j] = j
+            for view in range(VIEWS):
+                start = table.starts[left.entries[view, s]]
+                slots, kept = table.slots[start : table.starts[left.entries[view, s] + 1]], 0
+                # Only a pair whose shorter stems have a link can have one.
+                for n in range(size):
+                    bit = _bit(np.int64(right.entries[view, uint64(edge + found[n])]), len(slots))
+                    found[uint64(kept)] = found[n]
+                    kept += np.int64(table.filters[uint64(start + (bit >> 3))]) >> (bit & 7) & 1
+                size = kept
+                for n in range(size):
+                    t = uint64(edge + found[n])
+                    count = slots[probe(slots, right.entries[view, t] + 1)].count
+                    count -= held_out[left.firsts[view, s], view, right.firsts[view, t]]
+                    count = count if count > 0 else np.float32(0)
+                    count *= count / (count + _DISCOUNT)
+                    ratios[0, found[n]] += count * left.weights[view, s] * right.rarities[view, t]
+                    ratios[1, found[n]] += count * right.weights[view, t] * left.rarities[view, s]
+            for j in range(columns):
+                mean = math.sqrt(ratios[0, j] * ratios[1, j])
+                reverse[uint64(cell + i * columns + j)] = forward[uint64(cell + j * rows + i)] = (
+                    mean
+                )
+        for n in range(offsets[pair], offsets[pair + 1]):
+            for view in range(VIEWS):
+                row = left.firsts[view, top + positions[n, 0]]
+                held_out[row, view, right.firsts[view, edge + positions[n, 1]]] = 0
+        cell += rows * columns

@@ -7,6 +7,7 @@ The hidden state is the last given position that was used, and the model learns 
 from typing import NamedTuple
 
 import numpy as np
+from numpy import uint64  # As an index, it spares numba a test for a negative one.
 
 from alignlib._support.kernels import kernel
 
@@ -18,6 +19,7 @@ COMMON_WORDS = 200
 RARE, START = COMMON_WORDS, COMMON_WORDS + 1
 
 BEAM = 1e-3  # Paths with a smaller share of the probability so far are dropped.
+_SHORT = 50  # A longer sentence may spread its probability thinly, and gets a wider beam.
 _COUNTED = 10  # Jumps are counted from states that are this many times likelier than the beam.
 _LANES = 32  # Rows are padded to a multiple of this, so that their loops run as vector code.
 _TEMPER = 0.8  # Flattens the jumps, on which training would otherwise come to lean too much.
@@ -52,6 +54,13 @@ def initial_jumps() -> np.ndarray:
     return jumps
 
 
+def with_fewer_far_jumps(jumps: np.ndarray, length: int) -> np.ndarray:
+    """Weights for a long sentence, whose many far words would otherwise outweigh the near ones."""
+    jumps = jumps.copy()
+    jumps[LEAVING][:, [0, -1]] *= _WIDTHS[0] / length
+    return jumps
+
+
 def estimate_jumps(counts: np.ndarray) -> np.ndarray:
     """Weights from expected counts, with each class drawn towards the average of all."""
     average = (counts + 1 / counts.shape[1]).sum(axis=1, keepdims=True)
@@ -64,17 +73,28 @@ def estimate_jumps(counts: np.ndarray) -> np.ndarray:
 
 
 class _Lattice(NamedTuple):
-    """Room for one sentence pair. State k means that given word k - 1 was the last one used."""
+    """The states in the beam before each generated word, and after a sentence's last.
 
-    states: np.ndarray  # (steps, states): those in the beam before each generated word.
+    In state k, given word k - 1 was the last one used. Step n has the states from ``starts[n]``.
+    """
+
+    starts: np.ndarray
+    states: np.ndarray
     masses: np.ndarray  # Their forward probabilities.
-    sizes: np.ndarray  # How many there are.
     scales: np.ndarray  # What made each step's probabilities sum to 1.
-    classes: np.ndarray  # Of each state's word.
-    norms: np.ndarray  # One over the total weight of each state's jumps.
-    work: np.ndarray  # (3, states)
+
+
+class _Chain(NamedTuple):
+    """The model, laid out for some sentence pairs."""
+
+    lengths: np.ndarray  # (pairs, 2): of the given and the generated sentence.
+    left: np.ndarray  # For each state of each pair in turn, the class of its word.
+    norms: np.ndarray  # Room for one over the total weight of each state's jumps.
+    arriving: np.ndarray  # The class of each generated word.
     jumps: np.ndarray  # With a column for each distance, and the jump of 1 in the middle.
-    counts: np.ndarray  # Likewise.
+    emissions: np.ndarray
+    null: np.float32
+    beams: np.ndarray  # Of each pair.
 
 
 def forward_backward(
@@ -106,160 +126,120 @@ def forward_backward(
     counts : array
         The expected jumps, for `estimate_jumps`.
     """
-    width, steps = (int(np.diff(side[1]).max(initial=0)) + 1 for side in (given, generated))
-    reach = width + _LANES
+    lengths, steps = np.diff(given[1]), np.diff(generated[1])
+    reach = lengths.max(initial=0) + 1 + _LANES
     buckets = bucket_of(np.arange(-reach, reach) + 1)
-    lattice = _Lattice(
-        np.empty((steps, width), np.uint32),
-        np.empty((steps, width), np.float32),
-        np.empty(steps, np.int64),
-        np.empty(steps, np.float32),
-        np.empty(width, np.uint32),
-        np.empty(width, np.float32),
-        np.zeros((3, reach), np.float32),
-        np.ascontiguousarray(jumps[:, :, buckets]),
-        np.zeros((*JUMPS_SHAPE[:2], len(buckets)), np.float32),
-    )
-    posteriors = np.empty_like(emissions)
-    weights = np.float32(null), np.float32(beam)
-    _run(emissions, *weights, given, generated, lattice, posteriors)
+    wide = np.ascontiguousarray(jumps[:, :, buckets])
+    left = np.insert(given[0], given[1][:-1], START).astype(np.uint32)
+    norms = np.empty(len(left), np.float32)
+    shapes, arriving = np.stack([lengths, steps], axis=1), generated[0].astype(np.uint32)
+    beams = np.float32(beam) * (_SHORT / np.maximum(lengths, _SHORT)).astype(np.float32)
+    chain = _Chain(shapes, left, norms, arriving, wide, emissions, np.float32(null), beams)
+
+    count, room = (steps + 1).sum(), (steps + 1) @ (lengths + 1) + 1
+    starts, scales = np.zeros(count + 1, np.int64), np.empty(count, np.float32)
+    lattice = _Lattice(starts, np.empty(room, np.uint16), np.empty(room, np.float32), scales)
+    posteriors, expected = np.empty_like(emissions), np.zeros_like(wide)
+    work = np.zeros((3, reach), np.float32)
+    _forward(chain, lattice, posteriors, work[0])
+    _backward(chain, lattice, posteriors, expected, work)
     counts = np.zeros(JUMPS_SHAPE)
     used, firsts = np.unique(buckets, return_index=True)
-    counts[:, :, used] = np.add.reduceat(lattice.counts, firsts, axis=2)
+    counts[:, :, used] = np.add.reduceat(expected, firsts, axis=2)
     return posteriors, counts
 
 
-@kernel(inline="always")
-def _padded(length: int) -> int:
-    return (length + _LANES - 1) // _LANES * _LANES
-
-
-@kernel(inline="always")
-def _column(lattice: _Lattice, state: int, position: int) -> np.uint64:
-    """The column of the jump from a state to a given word."""
-    return np.uint64(lattice.work.shape[1] + position - np.int64(state))
-
-
-@kernel(inline="always")
-def _forward(
-    emissions: np.ndarray,
-    null: float,
-    beam: float,
-    classes: np.ndarray,
-    length: int,
-    lattice: _Lattice,
-    linked: np.ndarray,
-) -> None:
+# The order of the sums sets the last bit of a probability, and so the fate of a link that stands
+# at exactly one half. Keep the inner loops as they are, or saved models will give other links.
+@kernel(fastmath=True)
+def _forward(chain: _Chain, lattice: _Lattice, linked: np.ndarray, reached: np.ndarray) -> None:
     """Fill the lattice, and write the forward probability of each link to ``linked``."""
-    states, masses, sizes = lattice.states, lattice.masses, lattice.sizes
-    reached, padded = lattice.work[0], _padded(length)
-    arrived = reached[1:]
-    states[0, 0], masses[0, 0], sizes[0] = 0, 1, 1
-    for j in range(len(classes)):
-        row, out = emissions[j * length :], linked[j * length :]
-        for state in range(padded + 1):
-            reached[state] = 0
-        for n in range(sizes[j]):
-            state = states[j, n]
-            share, first = masses[j, n] * lattice.norms[state], _column(lattice, state, 0)
-            leaving = lattice.jumps[LEAVING, lattice.classes[state], first:]
-            arriving = lattice.jumps[ARRIVING, classes[j], first:]
-            for i in range(padded):
-                arrived[i] += share * leaving[i] * arriving[i]
-        total = null
-        for i in range(length):
-            out[i] = arrived[i] = arrived[i] * row[i]
-            total += arrived[i]
-        for n in range(sizes[j]):
-            reached[states[j, n]] += masses[j, n] * null
-        scale, size = np.float32(1) / total, np.uint64(0)
+    lengths, classes, norms, words, jumps, emissions, null, beams = chain
+    starts, states, masses, scales = lattice
+    middle, arrived = len(reached), reached[1:]
+    cell = step = first = size = 0  # Places in the emissions, the steps, the states, the lattice.
+    for pair in range(len(lengths)):
+        length, beam = lengths[pair, 0], beams[pair]
+        padded = (length + _LANES - 1) // _LANES * _LANES
         for state in range(length + 1):
-            mass = reached[state] * scale
-            states[j + 1, size], masses[j + 1, size] = state, mass
-            size += np.uint64(mass > beam)
-        lattice.scales[j], sizes[j + 1] = scale, size
-
-
-@kernel(inline="always")
-def _backward(
-    emissions: np.ndarray,
-    null: float,
-    beam: float,
-    classes: np.ndarray,
-    length: int,
-    lattice: _Lattice,
-    linked: np.ndarray,
-) -> None:
-    """Turn ``linked`` into posteriors, and count jumps."""
-    states, masses, sizes, last = lattice.states, lattice.masses, lattice.sizes, len(classes)
-    jumps, counts = lattice.jumps, lattice.counts
-    onwards, future, earlier = lattice.work[0], lattice.work[1], lattice.work[2]
-    padded, ending = _padded(length), 0.0
-    for state in range(padded + 1):
-        future[state] = onwards[state] = 0
-    for n in range(sizes[last]):
-        ending += masses[last, n] * jumps[ENDING, 0, _column(lattice, states[last, n], length)]
-    for n in range(sizes[last]):
-        column = _column(lattice, states[last, n], length)
-        future[states[last, n]] = jumps[ENDING, 0, column] / ending
-        counts[ENDING, 0, column] += masses[last, n] * future[states[last, n]]
-    for j in range(last - 1, -1, -1):
-        row, out, scale = emissions[j * length :], linked[j * length :], lattice.scales[j]
-        for i in range(length):
-            out[i] *= future[i + 1] * scale
-            onwards[i] = row[i] * future[i + 1] * scale
-        for n in range(sizes[j]):
-            state = states[j, n]
-            left, first = lattice.classes[state], _column(lattice, state, 0)
-            leaving, arriving = jumps[LEAVING, left, first:], jumps[ARRIVING, classes[j], first:]
-            total = np.float32(0)
-            for i in range(padded):
-                total += leaving[i] * arriving[i] * onwards[i]
-            earlier[n] = total * lattice.norms[state] + future[state] * null * scale
-            share = masses[j, n] * lattice.norms[state]
-            if share * total > _COUNTED * beam:
-                departures, arrivals = (
-                    counts[LEAVING, left, first:],
-                    counts[ARRIVING, classes[j], first:],
-                )
-                for i in range(padded):
-                    path = share * leaving[i] * arriving[i] * onwards[i]
-                    departures[i] += path
-                    arrivals[i] += path
-        for state in range(padded + 1):
-            future[state] = 0
-        for n in range(sizes[j]):
-            future[states[j, n]] = earlier[n]
-
-
-# The passes are inlined so that they are optimised once. numba optimises a callee again for the
-# cache, and fastmath would then round differently in a first run and in later ones.
-@kernel(_nrt=False, fastmath=True)
-def _run(
-    emissions: np.ndarray,
-    null: float,
-    beam: float,
-    given: tuple[np.ndarray, np.ndarray],
-    generated: tuple[np.ndarray, np.ndarray],
-    lattice: _Lattice,
-    posteriors: np.ndarray,
-) -> None:
-    cell = 0
-    for pair in range(len(given[1]) - 1):
-        first, length = given[1][pair], given[1][pair + 1] - given[1][pair]
-        classes = generated[0][generated[1][pair] : generated[1][pair + 1]]
-        if length == 0 or len(classes) == 0:
-            continue
-        for state in range(length + 1):
-            lattice.classes[state] = given[0][first + state - 1] if state else START
-            leaving = lattice.jumps[LEAVING, lattice.classes[state], _column(lattice, state, 0) :]
+            leaving = jumps[LEAVING, classes[first + state], uint64(middle - state) :]
             total = np.float32(0)
             for i in range(length):
                 total += leaving[i]
-            lattice.norms[state] = 1 / total
-        cells, out = emissions[cell:], posteriors[cell:]
-        # A long sentence may spread its probability thinly over all of its states.
-        least = beam * np.float32(min(1.0, 50 / length))
-        _forward(cells, null, least, classes, length, lattice, out)
-        _backward(cells, null, least, classes, length, lattice, out)
-        cell += length * len(classes)
+            norms[first + state] = 1 / total
+        states[size], masses[size] = 0, 1
+        size = starts[step + 1] = size + 1
+        for _ in range(lengths[pair, 1]):
+            word, row, out = words[step - pair], emissions[cell:], linked[cell:]
+            for i in range(padded + 1):
+                reached[i] = 0
+            for n in range(uint64(starts[step]), uint64(starts[step + 1])):
+                place, column = uint64(first + states[n]), uint64(middle - states[n])
+                share, leaving = masses[n] * norms[place], jumps[LEAVING, classes[place], column:]
+                arriving = jumps[ARRIVING, word, column:]
+                for i in range(padded):
+                    arrived[i] += share * leaving[i] * arriving[i]
+            total = null
+            for i in range(length):
+                out[i] = arrived[i] = arrived[i] * row[i]
+                total += arrived[i]
+            for n in range(uint64(starts[step]), uint64(starts[step + 1])):
+                reached[states[n]] += masses[n] * null
+            scale = scales[step] = np.float32(1) / total
+            for state in range(length + 1):
+                mass = reached[state] * scale
+                states[uint64(size)], masses[uint64(size)] = state, mass
+                size += mass > beam
+            cell, step = cell + length, step + 1
+            starts[step + 1] = size
+        step, first = step + 1, first + length + 1
+
+
+@kernel(fastmath=True)
+def _backward(
+    chain: _Chain, lattice: _Lattice, linked: np.ndarray, counts: np.ndarray, work: np.ndarray
+) -> None:
+    """Turn ``linked`` into posteriors, and count jumps. It walks `_forward`'s steps in reverse."""
+    lengths, classes, norms, words, jumps, emissions, null, beams = chain
+    starts, states, masses, scales = lattice
+    onwards, future, earlier, middle = work[0], work[1], work[2], work.shape[1]
+    cell, step, first = len(linked), len(scales), len(classes)
+    for pair in range(len(lengths) - 1, -1, -1):
+        length, beam = lengths[pair, 0], beams[pair]
+        padded = (length + _LANES - 1) // _LANES * _LANES
+        step, first, ending = step - 1, first - length - 1, 0.0
+        for n in range(uint64(starts[step]), uint64(starts[step + 1])):
+            ending += masses[n] * jumps[ENDING, 0, uint64(middle + length - states[n])]
+        for n in range(uint64(starts[step]), uint64(starts[step + 1])):
+            column = uint64(middle + length - states[n])
+            earlier[states[n]] = jumps[ENDING, 0, column] / ending
+            counts[ENDING, 0, column] += masses[n] * earlier[states[n]] * (length > 0)
+        for _ in range(lengths[pair, 1]):
+            for i in range(padded + 1):
+                future[i] = onwards[i] = 0
+            for n in range(uint64(starts[step]), uint64(starts[step + 1])):
+                future[states[n]] = earlier[states[n]]
+            cell, step = cell - length, step - 1
+            word, row, out, scale = (
+                words[step - pair],
+                emissions[cell:],
+                linked[cell:],
+                scales[step],
+            )
+            for i in range(length):
+                out[i] *= future[i + 1] * scale
+                onwards[i] = row[i] * future[i + 1] * scale
+            for n in range(uint64(starts[step]), uint64(starts[step + 1])):
+                place, column = uint64(first + states[n]), uint64(middle - states[n])
+                leaving = jumps[LEAVING, classes[place], column:]
+                arriving, total = jumps[ARRIVING, word, column:], np.float32(0)
+                for i in range(padded):
+                    total += leaving[i] * arriving[i] * onwards[i]
+                earlier[states[n]] = total * norms[place] + future[states[n]] * null * scale
+                share, left = masses[n] * norms[place], classes[place]
+                # Under an `if`, numba would count references to the arrays above in every step.
+                for i in range(padded if share * total > _COUNTED * beam else 0):
+                    jump = column + uint64(i)
+                    path = share * jumps[LEAVING, left, jump] * jumps[ARRIVING, word, jump]
+                    counts[LEAVING, left, jump] += path * onwards[i]
+                    counts[ARRIVING, word, jump] += path * onwards[i]

@@ -1,28 +1,24 @@
-"""Two HMMs that share one table of links, and training them to agree (Liang, Taskar and Klein)."""
+"""Two HMMs that share one table of links: all that an aligner has learned, and running it."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from alignlib._support.kernels import kernel, map_threads
-from alignlib._support.progress import progress
-from alignlib.alignment.emissions import LinkTable, WeightedLinks, emissions
-from alignlib.alignment.heuristics import select
-from alignlib.alignment.hmm import MAX_TOKENS, estimate_jumps, forward_backward, initial_jumps
-from alignlib.alignment.starts import WordScores, bags, start_scores
-from alignlib.alignment.vocabulary import VIEWS, Sentences, Vocabulary
+from alignlib._support.kernels import kernel
+from alignlib.alignment.emissions import LinkTable, Marginals, WeightedLinks, emissions
+from alignlib.alignment.hmm import forward_backward, with_fewer_far_jumps
+from alignlib.alignment.vocabulary import Sentences, Vocabulary
 from alignlib.text.links import Links
 from alignlib.text.sentences import ParallelText, offsets_of
 
 _BATCH_CELLS = 2**19  # Token pairs held at once by one thread.
 _NULL = 0.2  # The weight of coming from no word, where an unrelated word has about 1.
 LEAST_PROBABILITY = 0.025  # Links with a smaller mean posterior are never considered.
-_LEAST_COUNT = 0.04
-_START_WEIGHT = 0.2  # A start's scores are less sure than counted links.
+LONG = 200  # A pair with more tokens on a side is trained on in pieces, and aligned on its own.
 
 
 class Batch(NamedTuple):
@@ -39,12 +35,16 @@ class Batch(NamedTuple):
             self.target.offsets[rows] + links.pairs[:, 1],
         )
 
-    def split(self) -> list[Batch]:
-        """Cut into runs of bounded size, which do not depend on the number of threads."""
-        cells = offsets_of(np.diff(self.source.offsets) * np.diff(self.target.offsets))
-        cuts = np.flatnonzero(np.diff(cells[:-1] // _BATCH_CELLS)) + 1
-        bounds = zip([0, *cuts], [*cuts, len(cells) - 1], strict=True)
-        return [Batch(self.source.part(*run), self.target.part(*run)) for run in bounds]
+    def split(self) -> list[tuple[slice, Batch]]:
+        """Runs of bounded size, each with its rows. They do not depend on the number of threads."""
+        rows, columns = (np.diff(side.offsets) for side in self)
+        cells = offsets_of((rows + 1) * (columns + 1))[:-1]
+        is_long = np.maximum(rows, columns) > LONG
+        cuts = np.flatnonzero(np.diff(cells // _BATCH_CELLS) | is_long[1:] | is_long[:-1]) + 1
+        return [
+            (slice(*run), Batch(self.source.part(*run), self.target.part(*run)))
+            for run in pairwise([0, *cuts, len(rows)])
+        ]
 
 
 class Posteriors(NamedTuple):
@@ -56,16 +56,6 @@ class Posteriors(NamedTuple):
     jump_counts: np.ndarray
 
 
-def too_long(text: ParallelText) -> np.ndarray:
-    """Whether each pair has a side of more than MAX_TOKENS."""
-    return np.maximum(text.source.lengths, text.target.lengths) > MAX_TOKENS
-
-
-def alignable(text: ParallelText) -> np.ndarray:
-    """Whether each pair has words on both sides, and not too many."""
-    return ~too_long(text) & (text.source.lengths > 0) & (text.target.lengths > 0)
-
-
 @dataclass(frozen=True, eq=False)
 class Model:
     """All that is learned."""
@@ -74,21 +64,27 @@ class Model:
     target: Vocabulary
     counts: sparse.csr_array  # Expected links, source entries by target entries.
     jumps: np.ndarray  # For the forward HMM, then the reverse.
+    damps_far_jumps: bool = True  # In long sentences. The models of version 1 files do not.
+
+    @cached_property
+    def marginals(self) -> list[Marginals]:
+        """Of the source entries, then of the target entries."""
+        return [
+            Marginals(self.counts.sum(axis, float).astype(np.float32), side.rarity)
+            for axis, side in [(1, self.source), (0, self.target)]
+        ]
 
     @cached_property
     def table(self) -> LinkTable:
         """The counts, laid out for look-up."""
-        return LinkTable.of(self.counts, self.source.rarity, self.target.rarity)
+        return LinkTable.of(self.counts, *self.marginals)
 
     @cached_property
     def attachments(self) -> tuple[np.ndarray, np.ndarray]:
         """For each entry of each side: if the word leans on the next, how often it has no link."""
         source, target = (
             side.by_entry(side.leans * (1 - totals[side.entries[:, -1]] / side.counts).clip(0))
-            for side, (totals, _) in [
-                (self.source, self.table.source),
-                (self.target, self.table.target),
-            ]
+            for side, (totals, _) in zip((self.source, self.target), self.marginals, strict=True)
         )
         return source, target
 
@@ -97,23 +93,23 @@ class Model:
         _ = self.table, self.attachments
 
     def encode(self, text: ParallelText) -> Batch:
-        """Look up all words. A pair that cannot be aligned becomes empty."""
-        kept = alignable(text)
-        return Batch(self.source.encode(text.source, kept), self.target.encode(text.target, kept))
+        """Look up all words of a text that `normalised` gave."""
+        return Batch(self.source.encode(text.source), self.target.encode(text.target))
 
     def infer(self, batch: Batch, own: WeightedLinks | None = None) -> Posteriors:
-        """Run both HMMs, leaving the ``own`` links of these pairs out of the counts."""
+        """Run both HMMs on a run from `Batch.split`, with its ``own`` links left uncounted."""
         source, target = batch
-        count = len(source.offsets) - 1
-        if own is None:
-            nothing = Links(np.zeros((0, 2), np.int32), np.zeros(count + 1, np.int64))
-            own = nothing, np.zeros(0, np.float32)
-        ahead, back = emissions(self.table, source, target, own)
+        offsets = np.zeros(len(source.offsets), np.int64)
+        own = own or (Links(np.zeros((0, 2), np.int32), offsets), np.zeros(0, np.float32))
+        ahead, back = emissions(self.table, self.marginals, batch, own)
         left, right = ((side.classes[side.ids], side.offsets) for side in batch)
-        forward = forward_backward(ahead, _NULL, left, right, self.jumps[0])
-        reverse = forward_backward(back, _NULL, right, left, self.jumps[1])
+        jumps, longest = list(self.jumps), max(np.diff(s.offsets).max(initial=0) for s in batch)
+        if self.damps_far_jumps and longest > LONG:
+            jumps = [with_fewer_far_jumps(direction, longest) for direction in jumps]
+        forward = forward_backward(ahead, _NULL, left, right, jumps[0])
+        reverse = forward_backward(back, _NULL, right, left, jumps[1])
         # The emissions are spent, so their arrays take the results.
-        pairs, offsets = np.empty((len(ahead), 2), np.int32), np.zeros(count + 1, np.int64)
+        pairs = np.empty((len(ahead), 2), np.int32)
         _gather(forward[0], reverse[0], source.offsets, target.offsets, pairs, offsets, ahead, back)
         found = offsets[-1]
         return Posteriors(
@@ -124,7 +120,7 @@ class Model:
         )
 
 
-@kernel(_nrt=False)
+@kernel
 def _gather(
     forward: np.ndarray,
     reverse: np.ndarray,
@@ -149,52 +145,3 @@ def _gather(
                     found += np.uint64(1)
         cell += rows * columns
         offsets[pair + 1] = found
-
-
-def first_model(text: ParallelText, start: str, lam: float) -> tuple[Model, WordScores]:
-    """A start's scores, and a model that takes its counts from them."""
-    source, target = Vocabulary.of(text.source), Vocabulary.of(text.target)
-    X, Y = bags(text.source, source), bags(text.target, target)
-    scores = start_scores(X, Y, start, lam)
-    # A score of 1 says that two words always go together, so they have as many links as tokens.
-    counts = scores.tocoo(copy=True)
-    counts.data *= _START_WEIGHT * np.sqrt(X.sum(0)[counts.row] * Y.sum(0)[counts.col])
-    for matrix in (scores, counts):
-        matrix.resize(source.size, target.size)
-    model = Model(
-        source, target, counts.tocsr().astype(np.float32), np.stack([initial_jumps()] * 2)
-    )
-    return model, WordScores(source, target, scores)
-
-
-def train(model: Model, text: ParallelText, rounds: int) -> Iterator[Model]:
-    """Yield the model after each round, in which a link counts as far as both HMMs believe it."""
-    source, target = model.source, model.target
-    batches = model.encode(text).split()
-    own: list[WeightedLinks | None] = [None] * len(batches)
-
-    def expect(n: int) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
-        batch = batches[n]
-        found = model.infer(batch, own[n])
-        # The two HMMs share their evidence, so the plain product would count it twice.
-        weights = np.sqrt(found.forward * found.reverse)
-        kept = weights > _LEAST_COUNT
-        links, weights = select(found.links, kept), weights[kept]
-        own[n] = links, weights
-        left, right = batch.tokens(links)
-        return (weights, batch.source.ids[left], batch.target.ids[right]), found.jump_counts
-
-    for number in range(1, rounds + 1):
-        model.prepare()
-        links, jump_counts = [], np.zeros(model.jumps.shape)
-        results = map_threads(expect, range(len(batches)))
-        for part, jumps in progress(results, f"round {number} of {rounds}", len(batches)):
-            links.append(part)
-            jump_counts += jumps
-        weights, left, right = map(np.concatenate, zip(*links, strict=True))
-        words = sparse.csr_array((weights, (left, right)), (len(source.words), len(target.words)))
-        del links, weights, left, right
-        counts = sum(source.projection(v).T @ words @ target.projection(v) for v in range(VIEWS))
-        jumps = np.stack([estimate_jumps(direction) for direction in jump_counts])
-        model = Model(source, target, sparse.csr_array(counts), jumps)
-        yield model

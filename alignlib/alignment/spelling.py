@@ -24,42 +24,41 @@ _ODDS = _odds_table()
 def spelling_odds(source: Sentences, target: Sentences) -> np.ndarray:
     """For each pair, the flattened matrix of source by target words. Unlike words get 1."""
     odds = np.ones(np.diff(source.offsets) @ np.diff(target.offsets), np.float32)
-    _compare(source, target, _ODDS, np.zeros(128, np.uint32), odds)
+    sides = ((s.ids, s.offsets, s.letters, s.letter_counts, s.bigrams) for s in (source, target))
+    _compare(*sides, _ODDS, np.zeros(128, np.int64), odds)
     return odds
 
 
-@kernel(inline="always")
-def _count_bits(bits: int) -> int:
-    count = 0
-    while bits:
-        bits &= bits - 1
-        count += 1
-    return count
-
-
-@kernel(_nrt=False)
+@kernel
 def _compare(
-    source: Sentences, target: Sentences, table: np.ndarray, places: np.ndarray, odds: np.ndarray
+    source: tuple[np.ndarray, ...],
+    target: tuple[np.ndarray, ...],
+    table: np.ndarray,
+    places: np.ndarray,
+    odds: np.ndarray,
 ) -> None:
     """Find longest common subsequences with a bit for each letter (Allison and Dix's method)."""
+    ids, offsets, letters, lengths, bigrams = source
+    other_ids, other_offsets, other_letters, other_lengths, other_bigrams = target
     cell = 0
-    for pair in range(len(source.offsets) - 1):
-        others = target.ids[target.offsets[pair] : target.offsets[pair + 1]]
-        for word in source.ids[source.offsets[pair] : source.offsets[pair + 1]]:
-            length = source.letter_counts[word]
-            for place in range(length):
-                places[source.letters[word, place]] |= 1 << place
-            bigrams = source.bigrams[word]
-            for other in others:
+    for pair in range(len(offsets) - 1):
+        for i in range(offsets[pair], offsets[pair + 1]):
+            word = ids[i]
+            for place in range(lengths[word]):
+                places[letters[word, place]] |= 1 << place
+            for j in range(other_offsets[pair], other_offsets[pair + 1]):
                 # Most words are ruled out at once, for not having two bigrams in common.
-                shared = bigrams & target.bigrams[np.uint32(other)]
+                other = np.uint32(other_ids[np.uint64(j)])
+                shared = bigrams[word] & other_bigrams[other]
                 if shared & (shared - np.uint64(1)):
-                    letters, unmatched = target.letters[other], -1
-                    for place in range(target.letter_counts[other]):
-                        matches = unmatched & places[letters[place]]
+                    unmatched = -1
+                    for place in range(other_lengths[other]):
+                        matches = unmatched & places[other_letters[other, place]]
                         unmatched = (unmatched + matches) | (unmatched - matches)
-                    common = _count_bits(~unmatched)
-                    odds[cell] = table[common, length + target.letter_counts[other]]
+                    matched, common = ~unmatched, 0
+                    while matched:
+                        matched, common = matched & matched - 1, common + 1
+                    odds[cell] = table[common, lengths[word] + other_lengths[other]]
                 cell += 1
-            for place in range(length):
-                places[source.letters[word, place]] = 0
+            for place in range(lengths[word]):
+                places[letters[word, place]] = 0

@@ -140,7 +140,7 @@ def _arrays(matrix: sparse.csr_array) -> Arrays:
     return matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), matrix.data
 
 
-@kernel(_nrt=False)
+@kernel
 def _expect(by_word: Arrays, sentences: Arrays, table: Arrays, work: np.ndarray) -> None:
     """Replace the table's probabilities by expected counts, one generated word at a time."""
     starts, words, counts = sentences

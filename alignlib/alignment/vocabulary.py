@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import accumulate, count
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 from anyascii import anyascii
 from scipy import sparse
 
 from alignlib.alignment.hmm import COMMON_WORDS, RARE
-from alignlib.text.sentences import Text, offsets_of
+from alignlib.text.sentences import Text
 
 STEM_LENGTHS = (4, 6)
 VIEWS = len(STEM_LENGTHS) + 1  # From the shortest stem to the whole word.
@@ -37,8 +38,12 @@ def _width(character: str) -> int:
     return len(anyascii(character))
 
 
-def _spellings(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The last three fields of `Sentences`."""
+def _spellings(words: Sequence[str]) -> tuple[np.ndarray, ...]:
+    """The last four fields of `Sentences`."""
+    checksums = [
+        any(map(str.isalpha, word)) and crc32(word.lower().encode(errors="replace"))
+        for word in words
+    ]
     romanised = (word if word.isascii() else anyascii(word) for word in words)
     spelled = np.array([word.lower() for word in romanised], f"S{SPELLED_LETTERS}")
     letters = spelled.view(np.uint8).reshape(-1, SPELLED_LETTERS)
@@ -47,7 +52,12 @@ def _spellings(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray
     for first, second in zip(padded.T, padded.T[1:], strict=False):
         bit = (first.astype(np.uint64) * 11 + second) % 64
         bigrams |= ((first | second) > 0).astype(np.uint64) << bit
-    return letters, np.char.str_len(spelled).astype(np.int32), bigrams
+    return (
+        np.array(checksums, np.int64),
+        letters,
+        np.char.str_len(spelled).astype(np.int32),
+        bigrams,
+    )
 
 
 class Sentences(NamedTuple):
@@ -58,6 +68,7 @@ class Sentences(NamedTuple):
     entries: np.ndarray  # (words, VIEWS): the vocabulary's entry for each view.
     classes: np.ndarray  # The HMM's class for each word.
     marks: np.ndarray  # Whether each word is punctuation.
+    spellings: np.ndarray  # A checksum of each word that has a letter, and 0 for the others.
     letters: np.ndarray  # (words, SPELLED_LETTERS): romanised, as ASCII codes.
     letter_counts: np.ndarray
     bigrams: np.ndarray  # A bit for each pair of adjacent letters, hashed.
@@ -112,7 +123,8 @@ class Vocabulary:
     def projection(self, view: int) -> sparse.csr_array:
         """The 0/1 matrix, words by entries, that takes each word to one of its views."""
         words = len(self.words)
-        arrays = (np.ones(words, np.float32), self.entries[:, view], np.arange(words + 1))
+        starts = np.arange(words + 1, dtype=np.int32)
+        arrays = (np.ones(words, np.float32), self.entries[:, view], starts)
         return sparse.csr_array(arrays, (words, self.size))
 
     @cached_property
@@ -138,17 +150,17 @@ class Vocabulary:
             entries[:, view] = [index.get(word[view], unknown) for word in views]
         return entries
 
-    def encode(self, text: Text, kept: np.ndarray) -> Sentences:
-        """Look up a text's words. Sentences that are not ``kept`` become empty."""
+    def encode(self, text: Text) -> Sentences:
+        """Look up a text's words."""
         entries = self.look_up(text.words)
-        return Sentences(
-            text.ids[np.repeat(kept, text.lengths)],
-            offsets_of(text.lengths * kept),
-            entries,
-            self._classes[entries[:, -1]],
-            _is_mark(text.words),
-            *_spellings(text.words),
-        )
+        classes, marks = self._classes[entries[:, -1]], _is_mark(text.words)
+        return Sentences(text.ids, text.offsets, entries, classes, marks, *_spellings(text.words))
+
+    def frequencies(self, words: Sequence[str]) -> np.ndarray:
+        """The share of the training tokens that each of some words had."""
+        first, counts = self.size - 1 - len(self.words), np.append(self.counts, 0)
+        rows = [self._indexes[-1].get(word, self.size - 1) - first for word in words]
+        return counts[rows] / self.counts.sum()
 
 
 def _is_mark(words: Sequence[str]) -> np.ndarray:

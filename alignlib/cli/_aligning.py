@@ -4,6 +4,7 @@ import argparse
 
 # Repeated from alignlib.alignment, which is too slow to import for --help.
 HEURISTICS = ("intersect", "union", "grow-diag", "grow-diag-final", "grow-diag-final-and")
+STREAMED_PAIRS = 10_000  # Read at a time, when there is nothing to train.
 
 
 def add_keep_case(group: argparse._ActionsContainer) -> None:

@@ -5,13 +5,19 @@ then the target position, counted from 0.
 """
 
 import argparse
-from contextlib import ExitStack
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from alignlib._support import checks
-from alignlib._support.files import atomic_path
-from alignlib.cli._aligning import HEURISTICS, add_keep_case
-from alignlib.cli._options import add_corpus_arguments, add_output, read_corpus
-from alignlib.cli._streams import Input, Output, open_output
+from alignlib._support.files import Outputs
+from alignlib.cli._aligning import HEURISTICS, STREAMED_PAIRS, add_keep_case
+from alignlib.cli._options import add_corpus_arguments, add_output, open_corpus, read_corpus
+from alignlib.cli._streams import Input, Output
+
+if TYPE_CHECKING:
+    from alignlib.alignment.results import Alignments
+    from alignlib.text.sentences import ParallelText
 
 _EXTRA_FILES = {
     "forward": "also write the forward links, at most one for each target word",
@@ -58,40 +64,43 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from alignlib._support.progress import progress
     from alignlib.alignment import Aligner
-    from alignlib.corpus import format_links
+    from alignlib.formats.link_files import format_links
 
     threshold = checks.number("--threshold", arguments.threshold, maximum=1)
-    text = read_corpus(arguments)
-    with ExitStack() as stack:
+    with Outputs() as outputs:
         # Opened before training, so that a wrong path is reported at once.
-        output = stack.enter_context(open_output(arguments.output))
-        files = {
-            name: stack.enter_context(open_output(path))
-            for name in _EXTRA_FILES
-            if (path := getattr(arguments, name))
-        }
-        model_path = stack.enter_context(atomic_path(arguments.save)) if arguments.save else None
+        output = outputs.text(arguments.output)
+        paths = {name: getattr(arguments, name) for name in _EXTRA_FILES}
+        files = {name: outputs.text(path) for name, path in paths.items() if path}
+        model_path = outputs.path(arguments.save) if arguments.save else None
+        texts: Iterable[ParallelText]
         if arguments.model is not None:
             aligner = Aligner.load(arguments.model)
+            batches = progress(open_corpus(arguments).batches(STREAMED_PAIRS), "aligning")
+            texts = (batch.text for batch in batches)
         else:
+            texts = [text := read_corpus(arguments)]
             aligner = Aligner(lowercase=not arguments.keep_case).fit(text)
         if model_path:
             aligner.save(model_path)
 
-        found = aligner.align(
-            text, heuristic=arguments.heuristic, threshold=threshold, attach=not arguments.no_attach
-        )
-        for name in files.keys() & {"forward", "reverse"}:
-            links = aligner.align(text, heuristic=name, threshold=threshold).links
-            files[name].write(format_links(links))
-        if "scores" in files:
-            files["scores"].writelines(f"{score:.4f}\n" for score in found.scores)
-        if "tokens" in files:
-            files["tokens"].writelines(f"{' '.join(s)} ||| {' '.join(t)}\n" for s, t in text)
-        if arguments.probabilities:
-            for pair in found:
-                weighted = zip(pair.links, pair.probabilities or (), strict=True)
-                print(*(f"{i}-{j}:{p:.3f}" for (i, j), p in weighted), file=output)
-        else:
-            output.write(format_links(found.links))
+        directions = [name for name in ("forward", "reverse") if name in files]
+        heuristics, attach = [arguments.heuristic, *directions], not arguments.no_attach
+        for found, *others in aligner.stream(texts, heuristics, threshold=threshold, attach=attach):
+            output.write(_weighted(found) if arguments.probabilities else format_links(found.links))
+            for name, other in zip(directions, others, strict=True):
+                files[name].write(format_links(other.links))
+            if "scores" in files:
+                files["scores"].writelines(f"{score:.4f}\n" for score in found.scores)
+            if "tokens" in files:
+                lines = (f"{' '.join(s)} ||| {' '.join(t)}\n" for s, t in found.text)
+                files["tokens"].writelines(lines)
+
+
+def _weighted(found: Alignments) -> str:
+    """A line of ``i-j:p`` links for each pair."""
+    columns = *found.links.pairs.T.tolist(), found.probabilities.tolist()
+    links = [f"{i}-{j}:{p:.3f}" for i, j, p in zip(*columns, strict=True)]
+    return "".join(" ".join(links[a:b]) + "\n" for a, b in pairwise(found.links.offsets))

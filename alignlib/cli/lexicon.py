@@ -7,9 +7,9 @@ each given the other. The table is tab-separated, or CSV for a spreadsheet if -o
 import argparse
 
 from alignlib._support import checks
+from alignlib._support.files import write_text
 from alignlib.cli._aligning import add_keep_case
 from alignlib.cli._options import add_corpus_arguments, add_output, read_corpus
-from alignlib.cli._streams import open_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,23 +30,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from alignlib.alignment import Aligner
+    from alignlib.alignment.screening import one_sided, warn_of_pairs
+    from alignlib.formats.spreadsheets import start_table, write_rows
 
     checks.number("--min-links", arguments.min_links)
     if arguments.top is not None:
         checks.integer("--top", arguments.top)
     if arguments.model and arguments.target is not None:
         raise ValueError("--model takes one saved model, and no text")
-    with open_output(arguments.output) as output:
+    with write_text(arguments.output) as output:
         if arguments.model:
             aligner = Aligner.load(arguments.source)
         else:
-            aligner = Aligner(lowercase=not arguments.keep_case).fit(read_corpus(arguments))
-        lexicon = aligner.lexicon(arguments.min_links, arguments.top).round(4)
-        if arguments.output.lower().removesuffix(".gz").endswith(".csv"):
-            from alignlib.display import table
-
-            # Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.
-            output.write("\ufeff" + table(lexicon, "").csv)
-        else:
-            for row in [lexicon.columns, *lexicon.itertuples(index=False)]:
-                print(*row, sep="\t", file=output)
+            text = read_corpus(arguments)
+            warn_of_pairs(one_sided(text), "a side is empty")
+            aligner = Aligner(lowercase=not arguments.keep_case).fit(text)
+        table = aligner.lexicon(arguments.min_links, arguments.top).round(4)
+        delimiter = start_table(output, arguments.output, table.columns)
+        write_rows(output, table.itertuples(index=False), delimiter)

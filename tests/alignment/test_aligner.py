@@ -2,6 +2,8 @@ import json
 import os
 import subprocess
 import sys
+from itertools import chain
+from operator import length_hint
 
 import numpy as np
 import pytest
@@ -13,13 +15,15 @@ from alignlib.alignment import (
     HEURISTICS,
     Aligner,
     Alignment,
+    SmallCorpusWarning,
     hmm_links,
     model,
     score_links,
     starts,
     symmetrize_links,
+    training,
 )
-from alignlib.corpus import ParallelText, check_links, read_gold, read_parallel
+from alignlib.corpus import Links, ParallelText, check_links, read_gold, read_parallel
 
 
 def same(a, b):
@@ -82,7 +86,9 @@ def test_case_is_ignored_and_kept(cipher, aligner):
     shouted = [word.upper() for word in source]
     found = aligner.align([shouted], [target])[0]
     assert (found.source, found.links) == (shouted, cipher[1][0])
-    assert Aligner(lowercase=False).fit(["A"], ["B"]).lexicon(0).source.tolist() == ["A"]
+    assert Aligner(lowercase=False).fit(["A"] * 200, ["B"] * 200).lexicon(0).source.tolist() == [
+        "A"
+    ]
 
 
 def test_unknown_words_are_linked_by_spelling(aligner):
@@ -140,12 +146,13 @@ sentences = st.lists(
 )
 
 
+@pytest.mark.filterwarnings("ignore::alignlib.alignment.SmallCorpusWarning")
 @given(st.lists(st.tuples(sentences, sentences), max_size=4), st.sampled_from(starts.STARTS))
 def test_any_corpus_gives_one_row_for_each_pair(pairs, start):
-    text = ParallelText.from_pairs(pairs)
+    text = ParallelText.from_pairs([("one", "eins"), *pairs])
     found = Aligner(start=start).fit(text).align(text)
     check_links(found.links, text)
-    assert len(found.scores) == len(pairs) and ((found.scores >= 0) & (found.scores <= 1)).all()
+    assert len(found.scores) == len(text) and ((found.scores >= 0) & (found.scores <= 1)).all()
 
 
 def test_a_very_long_pair_is_reported_and_harms_no_other(cipher, aligner):
@@ -160,50 +167,95 @@ def test_a_pair_at_the_limit_is_aligned(aligner):
     assert aligner.align([numbers], [numbers]).links[0] == [(i, i) for i in range(1000)]
 
 
-def test_a_loaded_model_is_the_same(cipher, aligner, tmp_path):
-    aligner.save(tmp_path / "model")
-    loaded = Aligner.load(tmp_path / "model")
-    assert same(loaded.align(cipher[0]), aligner.align(cipher[0]))
-    assert loaded.lexicon().equals(aligner.lexicon())
-    assert [path.name for path in tmp_path.iterdir()] == ["model"]
+def joined(text, links, count):
+    """Runs of ``count`` pairs as one pair each, and their links."""
+    pairs, rows = [], []
+    for start in range(0, len(text), count):
+        source, target, row = [], [], []
+        for (s, t), found in zip(
+            text[start : start + count], links[start : start + count], strict=True
+        ):
+            row += [(len(source) + i, len(target) + j) for i, j in found]
+            source, target = source + s, target + t
+        pairs.append((source, target))
+        rows.append(row)
+    return ParallelText.from_pairs(pairs), Links.from_lists(rows)
 
 
-def test_an_empty_model_can_be_saved_and_used(tmp_path):
-    Aligner().fit([], []).save(tmp_path / "model")
-    loaded = Aligner.load(tmp_path / "model")
-    assert len(loaded.align(["a b"], ["a b"])) == 1 and loaded.lexicon().empty
+@pytest.mark.filterwarnings("ignore::alignlib.alignment.SmallCorpusWarning")
+def test_a_corpus_of_only_long_pairs_gets_its_links(cipher):
+    text, truth = joined(*cipher, 115)
+    assert 800 < text.source.lengths.max() <= 1000
+    assert score_links(Aligner().fit(text).align(text).links, truth).aer < 0.05
 
 
-@pytest.mark.parametrize("kept", [0, 0.01, 0.5, 0.999])
-def test_a_cut_off_model_is_refused(aligner, tmp_path, kept):
-    aligner.save(path := tmp_path / "model")
-    path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
-    with pytest.raises(ValueError, match="cut off"):
-        Aligner.load(path)
+def test_a_long_pair_aligns_alike_alone_and_among_short_ones(cipher, aligner):
+    pair = joined(*cipher, 40)[0][0]
+    text = ParallelText.from_pairs([*cipher[0][:3], pair, *cipher[0][3:6]])
+    assert list(aligner.align(text)) == [aligner.align([s], [t])[0] for s, t in text]
 
 
-def newer(header):
-    text = json.dumps(json.loads(header.tobytes()) | {"version": 2})
-    return np.frombuffer(text.encode(), np.uint8)
+def test_pieces_keep_every_token_and_are_never_empty():
+    shapes = [(3, 4), (0, 0), (1000, 900), (1, 700), (201, 3)]
+    text = ParallelText.from_pairs((["a"] * m, ["b"] * n) for m, n in shapes)
+    pieces = training.in_pieces(text)
+    assert pieces.source.lengths.tolist() == [3, *[50] * 20, 1, 67, 67, 67]
+    assert pieces.target.lengths.tolist() == [4, *[45] * 20, 700, 1, 1, 1]
 
 
-@pytest.mark.parametrize(
-    ("name", "change", "message"),
-    [
-        ("header", newer, "version 2"),
-        ("jumps", lambda jumps: jumps.astype(object), "damaged"),  # Would need pickle.
-        ("jumps", lambda jumps: jumps[:1], "damaged"),
-        ("indices", lambda indices: indices + 10**6, "damaged"),
-        ("source_entries", lambda entries: -entries, "damaged"),
-    ],
-)
-def test_a_changed_model_is_refused(aligner, tmp_path, name, change, message):
-    aligner.save(path := tmp_path / "model.npz")
-    with np.load(path) as stored:
-        arrays = dict(stored)
-    np.savez(path, **arrays | {name: change(arrays[name])})
-    with pytest.raises(ValueError, match=message):
-        Aligner.load(path)
+def test_a_large_corpus_starts_from_a_sample_and_counts_in_parts(cipher, monkeypatch):
+    monkeypatch.setattr(training, "_START_TOKENS", 2500)
+    monkeypatch.setattr(model, "_BATCH_CELLS", 2000)
+    whole = Aligner().fit(cipher[0])
+    monkeypatch.setattr(training, "_SUMMED_BATCHES", 3)
+    parts = Aligner().fit(cipher[0])
+    assert score_links(parts.align(cipher[0]).links, cipher[1]).aer < 0.03
+    np.testing.assert_allclose(parts.lexicon(3).links, whole.lexicon(3).links, rtol=1e-3)
+
+
+def test_a_stream_reads_no_further_than_it_must(cipher, aligner):
+    parts = iter([cipher[0][:150], cipher[0][150:]])
+    stream = aligner.stream(parts, ["posterior", "forward"])
+    first = next(stream)
+    assert length_hint(parts) == 1
+    for name, runs in zip(["posterior", "forward"], zip(first, *stream, strict=True), strict=True):
+        assert list(chain(*runs)) == list(aligner.align(cipher[0], heuristic=name))
+
+
+def test_a_stream_counts_long_pairs_from_its_start(cipher, aligner):
+    long = ParallelText.from_pairs([(["w"] * 1001, ["v"])] * 7)
+    with pytest.warns(UserWarning, match="pairs 401-407 "):
+        list(aligner.stream([cipher[0], long]))
+
+
+@pytest.mark.parametrize("pairs", [1, 400])
+def test_the_wrong_way_round_is_refused(cipher, aligner, pairs):
+    with pytest.raises(ValueError, match="other way round"):
+        aligner.align(cipher[0][:pairs].swapped())
+
+
+def test_copies_and_a_few_swapped_pairs_are_not_the_wrong_way_round(cipher, aligner):
+    text = cipher[0]
+    mixed = ParallelText.from_pairs([*text[:5].swapped(), *text[:20]])
+    assert len(aligner.align(mixed)) == 25 and len(aligner.align(text.target, text.target)) == 400
+
+
+def test_an_untranslated_copy_scores_lowest(cipher, aligner):
+    source, target = max(cipher[0], key=lambda pair: len(pair[0]))
+    shouted, named = [word.upper() for word in source], ["Anna", "Berlin", "1984"]
+    scores = aligner.align(
+        [source, source, source, source + named],
+        [source, [*shouted, "!"], [*source[:-1], target[-1]], target + named],
+    ).scores
+    assert scores[:3].tolist() == [0, 0, 0] and scores[3] > 0.9
+
+
+def test_too_few_pairs_point_to_the_encoder_and_still_align():
+    english = ["the house", "the small house", "a small book", "the book"]
+    german = ["das Haus", "das kleine Haus", "ein kleines Buch", "das Buch"]
+    with pytest.warns(SmallCorpusWarning, match="4 pairs .* --encoder"):
+        aligner = Aligner().fit(english, german)
+    assert aligner.align(english, german).links[1] == [(0, 0), (1, 1), (2, 2)]
 
 
 @pytest.mark.parametrize(
@@ -212,6 +264,9 @@ def test_a_changed_model_is_refused(aligner, tmp_path, name, change, message):
         (lambda a: Aligner(lam=-1), "lam"),
         (lambda a: Aligner(rounds=1.5), "rounds"),
         (lambda a: Aligner(start="ridge"), "start"),
+        (lambda a: Aligner().fit([], []), "nothing to learn"),
+        (lambda a: Aligner().fit(["a", ""], ["", "b"]), "nothing to learn"),
+        (lambda a: Aligner().fit(["open the file"], ["ファイルを開く"]), "tokenize"),
         (lambda a: Aligner().align(["a"], ["b"]), "fit"),
         (lambda a: a.align(["a"]), "target"),
         (lambda a: a.align(["a"], ["b", "c"]), "1 sentences but target has 2"),
@@ -224,12 +279,3 @@ def test_a_changed_model_is_refused(aligner, tmp_path, name, change, message):
 def test_bad_arguments_are_named(aligner, call, message):
     with pytest.raises(ValueError, match=message):
         call(aligner)
-
-
-def test_the_picture_keeps_words_as_text_and_marks_errors():
-    alignment = Alignment('<script> 中文 "q"', "$x$ عربي", [(0, 0), (1, 1)], [0.9, 0.6])
-    html = alignment._repr_html_()
-    assert "<script>" not in html and '"q"' not in html and "gold link" not in html
-    assert all(f"<bdi>{word}</bdi>" in html for word in ["&lt;script&gt;", "中文", "$x$", "عربي"])
-    assert "not in the gold" in alignment.with_gold([(0, 0)])._repr_html_()
-    assert "not in the gold" not in alignment.with_gold([(0, 0)], [(1, 1)])._repr_html_()

@@ -49,6 +49,29 @@ def test_lines_in_are_lines_out(run):
     assert "pair 4" in errors and "1,000 tokens" in errors
 
 
+def test_a_model_streams_to_the_same_files(run, monkeypatch):
+    extras = "--probabilities --forward f --reverse r --scores s --tokens t"
+    results = []
+    monkeypatch.setattr("alignlib.cli.align.STREAMED_PAIRS", 70)
+    for model in ("--save model", "--model model"):
+        _, output, _ = run(f"align both {model} {extras}")
+        results.append([output, *(Path(name).read_text() for name in "frst")])
+    assert results[0] == results[1] and {text.count("\n") for text in results[0]} == {400}
+
+
+@pytest.mark.parametrize("text", ["", "\n\n", "a ||| \n ||| b\n"])
+def test_empty_input_spares_a_good_model(run, text):
+    Path("empty").write_text(text)
+    Path("model").write_text("good")
+    assert run("align empty --save model")[0] == 1 and Path("model").read_text() == "good"
+
+
+def test_the_encoding_is_the_texts_and_not_the_models(run):
+    Path("latin").write_text("über grün ||| écru noël\n" * 200, "cp1252")
+    assert run("align latin --encoding cp1252 --save model")[0] == 0
+    assert "über\técru" in run("lexicon --model model --encoding utf-16")[1]
+
+
 @pytest.mark.parametrize(
     ("command", "message"),
     [

@@ -66,8 +66,7 @@ def test_forward_backward_sums_over_every_path(shapes):
 def encoded(source, target):
     text = ParallelText.from_sentences(source, target)
     sides = [(Vocabulary.of(side), side) for side in (text.source, text.target)]
-    kept = np.ones(len(text), bool)
-    return [v for v, _ in sides], Batch(*(v.encode(side, kept) for v, side in sides))
+    return [v for v, _ in sides], Batch(*(v.encode(side) for v, side in sides))
 
 
 def common_letters(a, b):
@@ -108,8 +107,8 @@ def test_emissions_follow_their_formula_without_the_pairs_own_links(monkeypatch)
     counts = np.zeros((left.size, right.size), np.float32)
     for n, (i, j), weight in listed:
         counts[left.look_up([source[n][i]]), right.look_up([target[n][j]])] += weight
-    table = Model(left, right, sparse.csr_array(counts), None).table
-    forward, reverse = emissions.emissions(table, *batch, (links, weights))
+    model = Model(left, right, sparse.csr_array(counts), None)
+    forward, reverse = emissions.emissions(model.table, model.marginals, batch, (links, weights))
 
     def ratio(pair, sides, given_word, word):
         value = 1.0
