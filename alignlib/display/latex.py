@@ -15,29 +15,28 @@ _ESCAPES = (
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
-    | {"`": r"\textasciigrave{}", "−": "$-$"}
+    | {"`": r"\textasciigrave{}", '"': r"\texttt{\char34}", "−": "$-$"}
     | {character: f"$\\{command}$" for character, command in _MATHS}
     | {chr(ord("₀") + digit): f"$_{digit}$" for digit in range(10)}
 )
-_PLAIN = re.compile(r"[ -!#-~À-ÏÑ-Ýß-ïñ-ýÿ–—‘’“”…]")  # In pdfLaTeX's default font.
+# All that is a command to LaTeX, or is not in pdfLaTeX's default font.
+_SPECIAL = re.compile(r"[^ !'-)+-;=?-Z\]a-zÀ-ÏÑ-ÖØ-Ýß-ïñ-ýÿ–—‘’“”…]")
 _ANY_CHARACTER = r"""% A character as itself, or as its code where pdfLaTeX has no font for it.
 \providecommand{\anychar}[2]{\ifdefined\Umathcode#1\else\ifcsname u8:\detokenize{#1}\endcsname
   {\ifnum\pdfstrcmp{\encodingdefault}{OT1}=0 \fontencoding{T1}\selectfont\fi#1}%
   \else{[U+#2]}\fi\fi}"""
 
 
-def _character(character: str) -> str:
-    if character in _ESCAPES or _PLAIN.match(character):
-        return _ESCAPES.get(character, character)
-    if character == '"':
-        return r"\texttt{\char34}"
+def _escape(found: re.Match[str]) -> str:
+    if (character := found[0]) in _ESCAPES:
+        return _ESCAPES[character]
     if character.isspace() or unicodedata.category(character) == "Cc":
         return " "
     return rf"\anychar{{{character}}}{{{ord(character):04X}}}"
 
 
 def _escaped(text: str) -> str:
-    return "".join(map(_character, unicodedata.normalize("NFC", text)))
+    return _SPECIAL.sub(_escape, unicodedata.normalize("NFC", text))
 
 
 def latex_table(rows: Sequence[Sequence[str]], layout: str, caption: str) -> str:

@@ -72,6 +72,7 @@ class LiveExplorer:
             return
         try:
             value = one.control.parse(text)
+            value = dict(one.stops).get(f"{value:z.12g}", value)  # No two stops may read alike.
         except ValueError as error:
             self._show_position(f"{error} It stays at {one.stop[0]}.")
         else:

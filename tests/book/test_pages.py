@@ -5,6 +5,7 @@ import gzip
 import json
 import re
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 
@@ -60,12 +61,14 @@ def test_page(page, name):
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_no_frame_has_a_negative_zero_and_no_two_downloads_share_a_name(name):
+def test_numbers_and_downloads_in_every_frame(name):
     html = (ROOT / "_build" / "html" / name).read_text(encoding="utf-8")
     names = re.findall(r'<a download="(.+?)"', html)
-    assert len(set(names)) == len(names)
+    assert [name for name in names if names.count(name) > 1] == []
     for packed in re.findall('application/gzip">(.*?)<', html):
         html += "\n".join(json.loads(gzip.decompress(base64.b64decode(packed)))["lines"])
+    for file in map(unquote, re.findall('"data:text/csv,(.*?)"', html)):
+        assert re.findall(r"'[-+]\d+\.\d+|\d \[[-+]?\d.*?\]", file) == [], "numbers saved as text"
     text = re.sub("<[^>]*>", " ", html)
     assert re.findall(r".{0,40}(?<!\w)[-−]0\.0+(?!\d)", text) == []
 

@@ -87,6 +87,7 @@ def test_figures_save_as_svg_and_pdf(tmp_path):
 def test_latex_compiles_with_its_caption_and_any_text(tmp_path):
     words = ["∞", "λ ≥ ε²", "[1]", "*", r"\input{x} 50% a_b & #$^~", "翻訳", "слово", "λόγος", "😀"]
     words += ['„größer“ «þąő» "a"', "a\n\nb\0", "e\u0301 \u200b x₁", "long words " * 9]
+    words += ["".join(map(chr, range(code, code + 20))) for code in range(32, 600, 20)]
     shown = table(pd.DataFrame({"‖w‖": 1.5}, words), "Gains at λ = ∞ on 翻訳, 5% ą", corpus="a_b")
     shown.save(tmp_path / "table.tex")
     (tmp_path / "paper.tex").write_text(
