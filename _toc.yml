@@ -28,6 +28,7 @@ parts:
       - file: book/tuning/regression-feature
   - caption: Reference
     chapters:
+      - file: book/reference/installation
       - file: book/reference/full-scale
       - file: book/reference/departures
       - file: book/reference/departures-talk
@@ -41,6 +42,7 @@ parts:
           - file: book/reference/api/problem
           - file: book/reference/api/metrics
           - file: book/reference/api/alignment
+          - file: book/reference/api/projection
           - file: book/reference/api/phrases
           - file: book/reference/api/translation
           - file: book/reference/api/tuning
@@ -51,6 +53,7 @@ parts:
         sections:
           - file: book/reference/commands/aligning
           - file: book/reference/commands/links
+          - file: book/reference/commands/projecting
           - file: book/reference/commands/translating
       - file: book/reference/formats
       - file: book/reference/data

@@ -236,3 +236,4 @@ def test_verdicts():
     assert verdict(up, flat) == verdict(paired_bootstrap([1])) == "unclear"
     assert verdict(up, flat, down) == "doesn't hold"
     assert f"{flat:+.1f}" == "+1.0 [-1.0, +3.0]"
+    assert "-" not in f"{Interval(-0.01, -0.02, 0):.1f}"

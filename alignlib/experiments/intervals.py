@@ -1,5 +1,6 @@
 """Confidence intervals, and the verdicts that rest on them."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +18,7 @@ class Interval:
     high: float
 
     def __format__(self, spec: str) -> str:
-        spec = spec or "+.3f"
+        spec = re.sub(r"^([-+ ]?)z?", r"\1z", spec or "+.3f")  # Never -0.000.
         return f"{self.mean:{spec}} [{self.low:{spec}}, {self.high:{spec}}]"
 
 

@@ -32,6 +32,11 @@ def read_conll(path: FilePath, encoding: str = "utf-8") -> Iterator[tuple[list[s
             yield [row[counted] for row in rows], [row[-1] for row in rows]
 
 
+def format_conll(found: Projection) -> str:
+    """A token and its label on each line. An empty sentence holds its place as a comment."""
+    return "".join(f"{token}\t{label}\n" for token, label in found.labels) or "# empty\n"
+
+
 @dataclass(frozen=True)
 class Annotated:
     """One JSON record. Each span's label is the span as the file has it."""

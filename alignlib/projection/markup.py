@@ -47,6 +47,8 @@ class _Tags:
         first, last = start.start(), end.end()
         if TAG.sub("", line[first:last]).strip():
             self.elements.append(Span(first, last, (start[0], end[0])))
+        elif any(first < stray.start < last for stray in self.strays):
+            self._add_alone([start, end])
         else:
             self.points[:] = [point for point in self.points if not first < point.start < last]
             self.points.append(Span(first, last, (line[first:last], "")))
@@ -74,7 +76,7 @@ def project_markup(
     source, target = sentences("source", source), sentences("target", target)
     plain = [[blanked(TAG, line) for line in side] for side in (source, target)]
     pairs = link_pairs(plain[0], plain[1], links, tokenisers(links, languages, tokenize))
-    return list(map(_marked, source, target, pairs))
+    return list(map(_marked, source, target, pairs, strict=True))
 
 
 def _marked(line: str, translation: str, pair: LinkedPair) -> Projection:
@@ -92,7 +94,7 @@ def _marked(line: str, translation: str, pair: LinkedPair) -> Projection:
     ]
     placed, unplaced = carry(pair, elements, partial, own.elements)
     unplaced += [(stray, "it lacks its other half") for stray in tags.strays]
-    # Tags at one offset keep the source's order, but those that close come first, inner before outer.
+    # At one offset, inner elements close first and outer ones open first.
     lost = {span for span, _ in unplaced}
     kept = zip((span for span in elements if span not in lost), placed, strict=True)
     inserts = []

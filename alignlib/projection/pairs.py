@@ -1,7 +1,7 @@
 """Sentence pairs in raw text with links between their words, and where a span lands in one."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,9 +14,9 @@ from alignlib.text.scripts import check_segmented
 from alignlib.text.sentences import ParallelText
 
 type Link = tuple[int, int]
-type Linker = Aligner | Links | Sequence[Sequence[Link]] | None
+type Linker = Aligner | Links | Sequence[Sequence[Link]] | Callable[[ParallelText], Links] | None
 
-_LINKED_SHARE = 0.5  # Of a span's words, more than this must be linked.
+_LINKED_SHARE = 0.5  # Of a span's words, this many must be linked.
 _GATHERED_SHARE = 0.75  # Of the words that they link to, this many must stand together.
 
 
@@ -42,7 +42,7 @@ class LinkedPair:
         own = [(i, j) for i, j in self.links if i in inside]
         if len({i for i, _ in own}) < _LINKED_SHARE * len(inside):
             raise Unplaced("too few of its words are linked")
-        # Words that belong to the span count for a stretch, and words that belong elsewhere against.
+        # The span's words count for a stretch, and words that belong elsewhere against it.
         votes = np.zeros(len(self.target), int)
         votes[[j for _, j in self.links]] = -1
         votes[[j for _, j in own]] = 1
@@ -91,15 +91,29 @@ def link_pairs(
         raise ValueError(f"source has {len(source):,} sentences but target has {len(target):,}")
     left, right = find_words(source, languages[0]), find_words(target, languages[1])
     if edges and languages[0] and not is_given(links):
-        left = list(map(cut, source, left, edges))
-    text = ParallelText.from_sentences(map(spelled, source, left), map(spelled, target, right))
+        left = list(map(cut, source, left, edges, strict=True))
+    text = ParallelText.from_sentences(
+        map(spelled, source, left, strict=True), map(spelled, target, right, strict=True)
+    )
+    if not (len(text.source.ids) and len(text.target.ids)) and not is_given(links):
+        raise ValueError("source and target must hold words, but the input is empty")
     check_segmented(text)
     if links is None or isinstance(links, Aligner):
         found = (links or Aligner().fit(text)).align(text).links
+    elif callable(links):  # A file's reader, which checks the links against their tokens.
+        found = links(text)
     else:
         found = links if isinstance(links, Links) else Links.from_lists(links)
         check_links(found, text)
-    return list(map(LinkedPair, left, right, map(_with_placeholders, text, found)))
+    return list(
+        map(
+            LinkedPair,
+            left,
+            right,
+            map(_with_placeholders, text, found, strict=True),
+            strict=True,
+        )
+    )
 
 
 def is_given(links: Linker) -> bool:
@@ -108,7 +122,7 @@ def is_given(links: Linker) -> bool:
 
 
 def _with_placeholders(pair: tuple[list[str], list[str]], links: Sequence[Link]) -> list[Link]:
-    """A placeholder that stands equally often on both sides is its own translation, and no other."""
+    """A placeholder that stands equally often on both sides translates itself alone."""
     places: dict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
     for side, tokens in enumerate(pair):
         for position, token in enumerate(tokens):

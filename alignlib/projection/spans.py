@@ -140,5 +140,5 @@ def sentences(name: str, lines: Iterable[str]) -> list[str]:
 
 
 def tokenisers(links: Linker, languages: Sequence[str], tokenize: bool) -> Sequence[str | None]:
-    """The tokeniser's language on each side. Offsets hide the tokens, so it is used if it can be."""
+    """The tokeniser's language on each side. Offsets hide the tokens, so we tokenise if we may."""
     return (None, None) if is_given(links) and not tokenize else languages

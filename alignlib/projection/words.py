@@ -23,13 +23,15 @@ def blanked(pattern: re.Pattern[str], line: str) -> str:
 
 
 def find_words(lines: Sequence[str], language: str | None) -> list[list[Extent]]:
-    """Where the words of each line start and end. With no language, white space alone parts them."""
+    """The start and end of each word. With no language, only white space parts them."""
     if language is None:
         return [[found.span() for found in re.finditer(r"\S+", line)] for line in lines]
     rest = [blanked(_WHOLE, line) for line in lines]
     return [
         sorted([*token_spans(others, tokens), *(found.span() for found in _WHOLE.finditer(line))])
-        for line, others, tokens in zip(lines, rest, tokenizer.tokenize(rest, language), strict=True)
+        for line, others, tokens in zip(
+            lines, rest, tokenizer.tokenize(rest, language), strict=True
+        )
     ]
 
 
