@@ -1,8 +1,8 @@
 """Coordinate descent for the lasso on a few columns: min ||y - X h||^2 + lam ||h||_1.
 
 Each coefficient in turn moves to its own minimum, which is a soft threshold (Friedman et al.,
-2010). Throughout, ``c`` holds the correlations X^T (y - X h), ``squares`` the columns' squared
-lengths, and ``threshold`` is lam / 2. The *support* is the coefficients that are not zero.
+2010). Throughout, ``c`` holds the correlations X^T (y - X h), ``rates`` the step sizes
+1 / ||x_j||^2, and ``threshold`` is lam / 2. The *support* is the non-zero coefficients.
 
 The columns come as their Gram matrix or, where that would be larger, as they are. The other
 argument is None, and numba compiles only the branch that is used.
@@ -27,29 +27,25 @@ class Columns(NamedTuple):
 @kernel
 def soft_threshold(value: float, threshold: float, positive: bool) -> float:
     """Move ``value`` towards zero by ``threshold``, and stop at zero."""
-    if value > threshold:
-        return value - threshold
-    if value < -threshold and not positive:
-        return value + threshold
-    return 0.0
+    return max(value - threshold, 0.0) + (0.0 if positive else min(value + threshold, 0.0))
 
 
 @kernel
 def kkt_violation(h: float, c: float, threshold: float, positive: bool) -> float:
     """How far one coefficient is from the optimality (Karush-Kuhn-Tucker) conditions.
 
-    They are c = threshold * sign(h) on the support, and |c| <= threshold off it.
+    They are c = threshold * sign(h) on the support, and |c| <= threshold off it. Where
+    that holds with room to spare, the violation is negative.
     """
-    if h != 0:
-        return abs(c - threshold if h > 0 else c + threshold)
-    return abs(soft_threshold(c, threshold, positive))
+    off_support = (c if positive else abs(c)) - threshold
+    return abs(c - np.copysign(threshold, h)) if h != 0 else off_support
 
 
-@kernel
+@kernel(forceinline=True)
 def coordinate_descent(
     gram: np.ndarray | None,
     columns: Columns | None,
-    squares: np.ndarray,
+    rates: np.ndarray,
     h: np.ndarray,
     c: np.ndarray,
     threshold: float,
@@ -64,7 +60,7 @@ def coordinate_descent(
             correlation = c[j]
             if columns is not None:  # Here c catches up only at the end of the epoch.
                 correlation -= dot_vector(columns.X, columns.members[j], columns.fit)
-            new = soft_threshold(correlation + squares[j] * h[j], threshold, positive) / squares[j]
+            new = soft_threshold(h[j] + rates[j] * correlation, rates[j] * threshold, positive)
             step, h[j] = new - h[j], new
             if gram is not None and step != 0:
                 for k in range(len(c)):
@@ -76,7 +72,7 @@ def coordinate_descent(
         worst = 0.0
         for j in range(len(h)):
             violation = kkt_violation(h[j], c[j], threshold, positive)
-            worst = violation if violation > tolerances[j] and violation > worst else worst
+            worst = max(worst, violation if violation > tolerances[j] else 0.0)
         if worst == 0:
             break
     return worst

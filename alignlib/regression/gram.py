@@ -50,7 +50,7 @@ class Gram(NamedTuple):
         return cls(columns, rows, norms, stored, place)
 
 
-@kernel
+@kernel(forceinline=True)
 def correlate(rows: Vectors, vectors: Vectors, j: int, weight: float, to: np.ndarray) -> None:
     """Add ``weight`` times X^T v, where v is vector j and ``rows`` are those of X."""
     for e in range(vectors.starts[j], vectors.starts[j + 1]):
@@ -65,7 +65,7 @@ def _fill(rows: Vectors, columns: Vectors, frequent: np.ndarray, stored: np.ndar
         correlate(rows, columns, frequent[k], 1.0, stored[k])
 
 
-@kernel(inline="always")
+@kernel(forceinline=True)
 def add_gram_row(gram: Gram, j: int, weight: float, to: np.ndarray) -> None:
     """Add ``weight`` times row j of X^T X."""
     row = gram.place[j]
@@ -76,7 +76,7 @@ def add_gram_row(gram: Gram, j: int, weight: float, to: np.ndarray) -> None:
             to[k] += weight * gram.stored[row, k]
 
 
-@kernel
+@kernel(forceinline=True)
 def gram_block(gram: Gram, members: np.ndarray, scratch: np.ndarray) -> np.ndarray:
     """X^T X for a few columns of X. ``scratch`` has an entry for every column."""
     block = np.empty((len(members), len(members)))

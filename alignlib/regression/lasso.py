@@ -115,15 +115,15 @@ def gram_lasso(
     """
     c, gram = np.array(correlations, float, order="C"), np.array(gram, float, order="C")
     H, tolerances = np.zeros_like(c), np.full(len(gram), tol * lam / 2)
-    squares = np.maximum(gram.diagonal(), np.finfo(float).tiny)
-    _descend_rows(gram, squares, H, c, lam / 2, positive, tolerances, MAX_ITER)
+    rates = 1 / np.where(gram.diagonal(), gram.diagonal(), np.inf)
+    _descend_rows(gram, rates, H, c, lam / 2, positive, tolerances, MAX_ITER)
     return H
 
 
 @kernel
 def _descend_rows(
     gram: np.ndarray,
-    squares: np.ndarray,
+    rates: np.ndarray,
     H: np.ndarray,
     c: np.ndarray,
     threshold: float,
@@ -133,5 +133,5 @@ def _descend_rows(
 ) -> None:
     for row in range(len(H)):
         coordinate_descent(
-            gram, None, squares, H[row], c[row], threshold, positive, tolerances, max_iter
+            gram, None, rates, H[row], c[row], threshold, positive, tolerances, max_iter
         )

@@ -14,7 +14,7 @@ from alignlib.regression.vectors import Vectors
 _BLOCK_ENTRIES = 4000  # Of Y: enough to be worth a thread, yet few enough to interrupt.
 
 
-@kernel
+@kernel(forceinline=True)
 def append_row(out: Vectors, row: int, indices: np.ndarray, values: np.ndarray, size: int) -> None:
     """Write the non-zeros among ``values[:size]``. Those that do not fit are only counted."""
     end = np.int64(out.starts[row])

@@ -15,11 +15,11 @@ _DROPS = 3  # When so many coefficients have hit zero, an epoch will find the ot
 _REORDER = {"reassoc", "contract", "nsz"}  # Lets sums use vector instructions.
 
 
-@kernel(fastmath=_REORDER)
+@kernel(fastmath=_REORDER, forceinline=True)
 def subspace_step(
     gram: np.ndarray | None,
     columns: Columns | None,
-    squares: np.ndarray,
+    rates: np.ndarray,
     h: np.ndarray,
     c: np.ndarray,
     threshold: float,
@@ -27,7 +27,7 @@ def subspace_step(
 ) -> int:
     """Minimise over the support with its signs fixed, where the objective is a quadratic.
 
-    This is conjugate gradients, preconditioned by ``squares``. A coefficient that reaches zero
+    This is conjugate gradients, preconditioned by ``rates``. A coefficient that reaches zero
     leaves the support. Return the number of iterations.
     """
     size = len(h)
@@ -39,8 +39,8 @@ def subspace_step(
         # 1. The negative gradient, which is also the KKT violation.
         norm, violations = 0.0, 0
         for j in range(size):
-            downhill[j] = c[j] - threshold * ((h[j] > 0) - (h[j] < 0)) if h[j] != 0 else 0.0
-            norm += downhill[j] * (downhill[j] / squares[j])
+            downhill[j] = c[j] - np.copysign(threshold, h[j]) if h[j] != 0 else 0.0
+            norm += downhill[j] * (downhill[j] * rates[j])
             violations += abs(downhill[j]) > tolerances[j] / 2
         if violations == 0 or drops == _DROPS:
             return iteration
@@ -48,7 +48,7 @@ def subspace_step(
         momentum, slope = norm / previous_norm, 0.0
         for j in range(size):
             onward = momentum * direction[j] if previous_norm > 0 else 0.0
-            direction[j] = downhill[j] / squares[j] + onward
+            direction[j] = downhill[j] * rates[j] + onward
             slope += downhill[j] * direction[j]
         # 3. The minimum along it, or the first change of sign. Dependent columns give no curvature.
         curvature = _multiply(gram, columns, direction, product)
@@ -67,19 +67,20 @@ def subspace_step(
     return limit
 
 
-@kernel(fastmath=_REORDER)
+@kernel(fastmath=_REORDER, forceinline=True)
 def _multiply(
     gram: np.ndarray | None, columns: Columns | None, vector: np.ndarray, product: np.ndarray
 ) -> float:
     """Set ``product`` to X^T X ``vector``, and return its inner product with ``vector``."""
     for j in range(len(vector)):
-        total = 0.0
-        if gram is not None:
+        product[j] = 0.0
+    for j in range(len(vector)):
+        weight = vector[j]
+        if gram is not None and weight != 0:
             for k in range(len(vector)):
-                total += gram[j, k] * vector[k]
-        if columns is not None and vector[j] != 0:
-            add_vector(columns.X, columns.members[j], vector[j], columns.fit)
-        product[j] = total
+                product[k] += weight * gram[j, k]
+        if columns is not None and weight != 0:
+            add_vector(columns.X, columns.members[j], weight, columns.fit)
     if columns is not None:
         correlate_fit(columns, 1.0, product)
     curvature = 0.0

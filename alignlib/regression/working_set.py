@@ -17,8 +17,9 @@ from alignlib.regression.vectors import Vectors, add_vector
 
 _ZERO: Any = np.int64(0)  # numba would compile again for a literal 0.
 _ROUNDING = 1e-14  # Error in a correlation, relative to the lengths of column and response.
-_GROWTH = 8  # A working set may gain this many columns, or double.
+_GROWTH = 5  # A working set may gain this many columns, or double.
 _EPOCHS = 3  # Between two subspace steps.
+_CHUNK = 32  # Correlations are tested this many at a time, by vector instructions.
 _SMALL = 16  # A larger set that is still growing is solved only roughly:
 _ROUGHLY = 0.2  # until its worst violation falls to this share.
 _FAR = 300  # A threshold this many times below the correlations is approached in stages,
@@ -48,11 +49,11 @@ class State(NamedTuple):
     @classmethod
     def zeros(cls, instances: int, columns: int) -> State:
         """At h = 0."""
-        h, c, scratch = np.zeros((3, columns))
-        return cls(h, c, np.zeros(columns, np.uint32), scratch, np.zeros(instances))
+        h, c, scratch = np.zeros(columns), np.zeros(columns), np.zeros(columns + 1)
+        return cls(h, c, np.zeros(columns + 1, np.uint32), scratch, np.zeros(instances))
 
 
-@kernel
+@kernel(forceinline=True)
 def _solve(
     gram: Gram, state: State, size: int, threshold: float, settings: Settings, y_norm: float
 ) -> tuple[int, float]:
@@ -92,11 +93,11 @@ def _solve(
         goal = max(tolerance, _ROUGHLY * min(worst, stage)) if rough else tolerance
         # 5. Descend on the working set.
         chosen, limit = members[:size], settings.max_iter - passes
-        squares, new, correlations, tolerances = _gather(h, c, norms, chosen, goal, rounding)
+        rates, new, correlations, tolerances = _gather(h, c, norms, chosen, goal, rounding)
         if _gram_is_quicker(gram.columns.starts, chosen, len(fit)):
             block = gram_block(gram, chosen, scratch)
             passes += _descend(
-                block, None, squares, new, correlations, stage, positive, tolerances, limit
+                block, None, rates, new, correlations, stage, positive, tolerances, limit
             )
             for k in range(size):
                 if new[k] != h[chosen[k]]:
@@ -104,18 +105,18 @@ def _solve(
         else:
             columns = Columns(gram.columns, chosen, fit)
             passes += _descend(
-                None, columns, squares, new, correlations, stage, positive, tolerances, limit
+                None, columns, rates, new, correlations, stage, positive, tolerances, limit
             )
             _update_through_fit(gram.rows, columns, h, new, c)
         for k in range(size):
             h[chosen[k]] = new[k]
 
 
-@kernel
+@kernel(forceinline=True)
 def _descend(
     gram: np.ndarray | None,
     columns: Columns | None,
-    squares: np.ndarray,
+    rates: np.ndarray,
     h: np.ndarray,
     c: np.ndarray,
     threshold: float,
@@ -125,14 +126,14 @@ def _descend(
 ) -> int:
     """Alternate epochs and subspace steps. Return the passes, which stop soon after ``limit``."""
     passes = epochs = _ZERO + _EPOCHS
-    while coordinate_descent(gram, columns, squares, h, c, threshold, positive, tolerances, epochs):
+    while coordinate_descent(gram, columns, rates, h, c, threshold, positive, tolerances, epochs):
         if passes >= limit:
             break
-        passes += epochs + subspace_step(gram, columns, squares, h, c, threshold, tolerances)
+        passes += epochs + subspace_step(gram, columns, rates, h, c, threshold, tolerances)
     return passes
 
 
-@kernel
+@kernel(forceinline=True)
 def _list_violators(
     h: np.ndarray,
     c: np.ndarray,
@@ -147,15 +148,19 @@ def _list_violators(
 
     Each is scored by the root of what it would gain alone. Return the new count.
     """
-    for j in range(len(c)):
-        if abs(c[j]) > threshold and h[j] == 0:
-            members[count] = j
-            scores[count] = kkt_violation(0.0, c[j], threshold, positive) / norms[j]
-            count += scores[count] > 0
+    for start in range(0, len(c), _CHUNK):
+        first, last, above = np.uint64(start), np.uint64(min(start + _CHUNK, len(c))), 0
+        for j in range(first, last):
+            above += abs(c[j]) > threshold
+        for j in range(first, last if above else first):
+            # Always written, but kept only if it passes: a branch would often be mispredicted.
+            violation = kkt_violation(0.0, c[j], threshold, positive)
+            members[np.uint64(count)], scores[np.uint64(count)] = j, violation / norms[j]
+            count += (violation > 0) & (h[j] == 0)
     return count
 
 
-@kernel
+@kernel(forceinline=True)
 def _keep_best(
     members: np.ndarray, scores: np.ndarray, start: int, stop: int, room: int, spare: int
 ) -> int:
@@ -185,20 +190,20 @@ def _keep_best(
     return end
 
 
-@kernel
+@kernel(forceinline=True)
 def _gather(
     h: np.ndarray, c: np.ndarray, norms: np.ndarray, chosen: np.ndarray, tol: float, rounding: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """The squared lengths, coefficients, correlations and tolerances of a working set."""
+    """The step sizes, coefficients, correlations and tolerances of a working set."""
     parts = np.empty((4, len(chosen)))
     for k in range(len(chosen)):
         j = chosen[k]
-        parts[0, k], parts[1, k], parts[2, k] = norms[j] * norms[j], h[j], c[j]
+        parts[0, k], parts[1, k], parts[2, k] = 1 / (norms[j] * norms[j]), h[j], c[j]
         parts[3, k] = tol + rounding * norms[j]
     return parts[0], parts[1], parts[2], parts[3]
 
 
-@kernel
+@kernel(forceinline=True)
 def _gram_is_quicker(starts: np.ndarray, chosen: np.ndarray, instances: int) -> bool:
     """Whether an epoch costs less on the columns' Gram matrix than on their entries."""
     entries = _ZERO
@@ -207,7 +212,7 @@ def _gram_is_quicker(starts: np.ndarray, chosen: np.ndarray, instances: int) -> 
     return len(chosen) * len(chosen) < 2 * DENSE_SPEEDUP * entries + instances
 
 
-@kernel
+@kernel(forceinline=True)
 def _update_through_fit(
     rows: Vectors, columns: Columns, h: np.ndarray, new: np.ndarray, c: np.ndarray
 ) -> None:
@@ -221,7 +226,7 @@ def _update_through_fit(
             fit[i] = 0.0
 
 
-@kernel
+@kernel(forceinline=True)
 def _start(rows: Vectors, Y: Vectors, response: int, c: np.ndarray) -> float:
     """Set c to X^T y, and return the length of y."""
     for j in range(len(c)):
@@ -282,9 +287,9 @@ def solve_on_candidates(
         count = _list_violators(h, c, gram.norms, threshold, positive, members, _ZERO, scratch)
         size = _keep_best(members, scratch, _ZERO, count, settings.candidates, _ZERO)
         chosen, tolerance, limit = members[:size], settings.tol * threshold, settings.max_iter
-        squares, new, left, tolerances = _gather(h, c, gram.norms, chosen, tolerance, rounding)
+        rates, new, left, tolerances = _gather(h, c, gram.norms, chosen, tolerance, rounding)
         block = gram_block(gram, chosen, scratch)
         violations[response, 0] = coordinate_descent(
-            block, None, squares, new, left, threshold, positive, tolerances, limit
+            block, None, rates, new, left, threshold, positive, tolerances, limit
         )
         append_row(out, response - first, members, new, size)

@@ -1,8 +1,10 @@
 """The regressions against their peers: ``python -m tests.benchmarks.regression [--record]``.
 
-Each side gets one thread. A lasso peer runs at the loosest tolerance that comes within a relative
-1e-6 of our objective. Peers solve responses one by one, so a slow peer is timed on a random sample
-of them (the column "timed on") and scaled up. We are always timed on all, from the raw matrices.
+Each side gets one thread, and the same matrices: raw, or merged by `distinct_columns`. A lasso
+peer runs at the loosest tolerance that comes within a relative 1e-6 of our objective; we run at our
+default. Peers solve responses one by one, so they are run on a sample (the column "timed on"),
+evenly spaced by size, and their time is scaled up. Their memory is not: it is the peak for that
+sample, and ours is the peak for all responses.
 """
 
 import os
@@ -10,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import tracemalloc
 import warnings
 from functools import partial
 from importlib import import_module
@@ -27,7 +30,7 @@ from alignlib.problem import TrainingSet
 from alignlib.selection import near_length
 from tests.benchmarks.common import measure, report
 
-SAMPLES = {50: 100, 100: 100, 500: 60, 2000: 30}  # Instances, and responses given to a peer.
+SAMPLES = {50: 150, 100: 150, 500: 150, 2000: 60}  # Instances, and responses given to a peer.
 TOLERANCES = [1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-8]
 
 
@@ -73,9 +76,33 @@ def unrelated_responses():
     return for_peers(X), for_peers(Y)
 
 
+def merged(X, Y):
+    X, Y = regression.distinct_columns(X, largest_only=True), regression.distinct_columns(Y)
+    return for_peers(X.matrix), for_peers(Y.matrix)
+
+
 def sample_of(Y, count):
-    chosen = np.random.default_rng(0).permutation(Y.shape[1])[:count]
+    by_size = np.argsort(np.ravel(abs(Y).sum(axis=0)), kind="stable")
+    count = min(count, len(by_size))
+    chosen = by_size[((np.arange(count) + 0.5) * len(by_size) / count).astype(int)]
     return np.asfortranarray(Y[:, chosen].toarray() if sparse.issparse(Y) else Y[:, chosen])
+
+
+def cpu_seconds(job, repeats=3):
+    times = []
+    for _ in range(repeats):
+        started = time.process_time()
+        job()
+        times.append(time.process_time() - started)
+    return min(times)
+
+
+def peak_megabytes(job):
+    tracemalloc.start()
+    job()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
 
 
 def objective(X, Y, H, lam):
@@ -83,17 +110,17 @@ def objective(X, Y, H, lam):
     return np.square(Y - X @ H.T).sum() + lam * abs(H).sum()
 
 
-def time_to_reach(solve, is_optimal, give_up=np.inf):
-    """Seconds for ``solve(tol)`` at the loosest tolerance that is enough."""
+def loosest(solve, is_optimal, give_up=np.inf):
+    """Seconds for ``solve(tol)`` at the loosest tolerance that is enough, and that job."""
     for tol in TOLERANCES:
-        started = time.perf_counter()
-        solution = solve(tol)
-        seconds = time.perf_counter() - started
+        job, started = partial(solve, tol), time.process_time()
+        solution = job()
+        seconds = time.process_time() - started
         if is_optimal(solution):
-            return min(seconds, measure(partial(solve, tol), 1)) if seconds < 0.5 else seconds
+            return (min(seconds, cpu_seconds(job, 1)) if seconds < 0.1 else seconds), job
         if seconds > give_up:
             break
-    return np.inf
+    return np.inf, None
 
 
 def fit_peer(peer, X, Y, lam, tol):
@@ -103,29 +130,34 @@ def fit_peer(peer, X, Y, lam, tol):
     return np.array([model.fit(X, y).coef_.copy() for y in Y.T])
 
 
-def row(task, data, X, Y, setting, ours, peer, theirs, timed_on):
+def row(task, data, X, Y, setting, ours, peers, timed_on, inputs="raw"):
+    """``ours`` is a job, and ``peers`` maps names to their seconds and jobs."""
     (m, n_x), n_y = X.shape, Y.shape[1]
-    theirs *= n_y / timed_on
+    seconds = cpu_seconds(ours, 1 if m > 1000 else 5)
+    times = {name: taken * n_y / timed_on for name, (taken, _) in peers.items()}
+    best = min(times, key=times.get)
     return {
-        **{"task": task, "data": data, "m": m, "N_X": n_x, "N_Y": n_y, "setting": setting},
-        **{"alignlib s": ours, "peer": peer, "timed on": timed_on, "peer s": theirs},
-        "times faster": theirs / ours,
+        **{"task": task, "data": data, "inputs": inputs, "m": m, "N_X": n_x, "N_Y": n_y},
+        **{"setting": setting, "alignlib s": seconds, "peer": best, "timed on": timed_on},
+        **{"peer s": times[best], "times faster": times[best] / seconds},
+        "times scikit-learn": times.get("scikit-learn", np.nan) / seconds,
+        **{"alignlib MB": peak_megabytes(ours), "peer MB": peak_megabytes(peers[best][1])},
     }
 
 
-def lasso_row(peers, data, X, Y, lam, count):
+def lasso_row(peers, data, X, Y, lam, count, inputs="raw"):
+    X, Y = merged(X, Y) if inputs == "merged" else (X, Y)
     sample = sample_of(Y, count)
     goal = objective(X, sample, regression.lasso(X, sample, lam), lam) * (1 + 1e-6)
-    times = {}
+    found = {}
     for name, peer in peers.items():
-        times[name] = time_to_reach(
+        found[name] = loosest(
             partial(fit_peer, peer, X, sample, lam),
             lambda H: objective(X, sample, H, lam) <= goal,
-            give_up=min(times.values(), default=np.inf),
+            give_up=min((seconds for seconds, _ in found.values()), default=np.inf),
         )
-    best = min(times, key=times.get)
-    ours = measure(lambda: regression.lasso(X, Y, lam), 1 if X.shape[0] > 1000 else 5)
-    return row("lasso", data, X, Y, f"λ = {lam}", ours, best, times[best], sample.shape[1])
+    ours = partial(regression.lasso, X, Y, lam)
+    return row("lasso", data, X, Y, f"λ = {lam}", ours, found, sample.shape[1], inputs)
 
 
 def path_row(data, X, Y):
@@ -139,16 +171,16 @@ def path_row(data, X, Y):
         return np.array([linear_model.lasso_path(X, y, **options)[1] for y in sample.T])
 
     goal = total(regression.lasso_path(X, sample, lams)) * (1 + 1e-6)
-    theirs = time_to_reach(solve, lambda paths: total(paths.transpose(2, 0, 1)) <= goal)
-    ours = measure(lambda: regression.lasso_path(X, Y, lams))
-    return row("lasso_path", data, X, Y, "50 points", ours, "scikit-learn", theirs, 15)
+    theirs = loosest(solve, lambda paths: total(paths.transpose(2, 0, 1)) <= goal)
+    ours = partial(regression.lasso_path, X, Y, lams)
+    return row("lasso_path", data, X, Y, "50 points", ours, {"scikit-learn": theirs}, 15)
 
 
 def numpy_stagewise(X, Y, eps):
     """All responses step together, and each leaves the arrays when it stops."""
     gram, scores = (X.T @ X).toarray(), (Y.T @ X).toarray()
     norms = np.sqrt(gram.diagonal())
-    weights = (1 + 1e-9 * np.asarray(X.sum(axis=0)).ravel()) / norms  # Breaks ties as we do.
+    weights = 1 + 1e-9 * np.asarray(X.sum(axis=0)).ravel()  # Breaks ties as we do.
     H, live = np.zeros_like(scores), np.arange(len(scores))
     scores *= weights
     gram *= eps * weights
@@ -164,22 +196,21 @@ def numpy_stagewise(X, Y, eps):
 
 
 def stagewise_row(data, X, Y, eps):
-    started = time.perf_counter()
-    H = numpy_stagewise(X, Y, eps)
-    theirs = time.perf_counter() - started
-    losses = [objective(X, Y.toarray(), h, 0) for h in (H, regression.stagewise(X, Y, eps))]
+    ours, theirs = partial(regression.stagewise, X, Y, eps), partial(numpy_stagewise, X, Y, eps)
+    losses = [objective(X, Y.toarray(), job(), 0) for job in (ours, theirs)]
     assert np.isclose(*losses, rtol=1e-2), losses
-    ours = measure(lambda: regression.stagewise(X, Y, eps))
-    return row("stagewise", data, X, Y, f"ε = {eps}", ours, "NumPy", theirs, Y.shape[1])
+    peers = {"NumPy": (cpu_seconds(theirs, 1), theirs)}
+    return row("stagewise", data, X, Y, f"ε = {eps}", ours, peers, Y.shape[1])
 
 
 def ridge_row(data, X, Y):
     """Against scikit-learn's exact solver, on whichever of sparse and dense X suits it better."""
     model, full = linear_model.Ridge(10, fit_intercept=False, solver="cholesky"), Y.toarray()
-    theirs = min(measure(partial(model.fit, design, full)) for design in (X, X.toarray()))
-    assert abs(model.coef_ - regression.ridge(X, Y, 10)).max() < 1e-9
-    ours = measure(lambda: regression.ridge(X, Y, 10))
-    return row("ridge", data, X, Y, "λ = 10", ours, "scikit-learn", theirs, Y.shape[1])
+    jobs = [partial(model.fit, design, full) for design in (X, X.toarray())]
+    theirs = min(((cpu_seconds(job, 2), job) for job in jobs), key=lambda timed: timed[0])
+    ours = partial(regression.ridge, X, Y, 10)
+    assert abs(model.coef_ - ours()).max() < 1e-9
+    return row("ridge", data, X, Y, "λ = 10", ours, {"scikit-learn": theirs}, Y.shape[1])
 
 
 def call_rows(X, Y):
@@ -210,13 +241,10 @@ def main():
         fit_peer(peer, real[50][0], sample_of(real[50][1], 5), 1, 1e-4)
     regression.lasso(*real[50], 1), regression.stagewise(*real[50], 1)
 
-    rows = [
-        lasso_row(peers, corpus.name, *real[m], lam, count)
-        for m, count in SAMPLES.items()
-        for lam in (1, 4, 20)
-    ]
-    rows += [lasso_row(peers, french.name, *other, lam, 40) for lam in (1, 20)]
-    ratios = [result["times faster"] for result in rows]
+    cases = [(corpus.name, *real[m], lam, SAMPLES[m]) for m in SAMPLES for lam in (1, 4, 20)]
+    cases += [(french.name, *other, lam, 150) for lam in (1, 20)]
+    rows = [lasso_row(peers, *case, inputs) for inputs in ("raw", "merged") for case in cases]
+    ratios = pd.DataFrame(rows).groupby("inputs")[["times faster", "times scikit-learn"]]
     synthetic = design_without_duplicates()
     rows += [lasso_row(peers, "random", *synthetic, lam, 40) for lam in (0.5, 2, 8)]
     rows += [lasso_row(peers, "pure noise", *unrelated_responses(), lam, 40) for lam in (0.5, 2)]
@@ -224,10 +252,7 @@ def main():
     rows += [stagewise_row(corpus.name, *real[m], eps) for m in (50, 100) for eps in (0.05, 0.01)]
     rows += [ridge_row(corpus.name, *real[m]) for m in (50, 100, 500)]
     report("regression", pd.DataFrame(rows))
-    print(
-        f"\nlasso on real selections: {stats.gmean(ratios):.0f} times faster as a geometric mean, "
-        f"and {min(ratios):.0f} times at worst"
-    )
+    print("\nThe lasso on real selections:", ratios.agg([stats.gmean, "min"]).round(), sep="\n")
     report("regression-calls", pd.DataFrame(call_rows(*real[100])))
 
 
