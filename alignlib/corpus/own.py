@@ -11,6 +11,7 @@ from alignlib._support.checks import choice
 from alignlib._support.files import FilePath
 from alignlib.corpus.cache import cached_corpus
 from alignlib.corpus.splits import Corpus, hold_out
+from alignlib.formats.lines import listed
 from alignlib.formats.link_files import read_links
 from alignlib.formats.parallel import PairReader
 from alignlib.text.languages import language_code, language_name
@@ -32,7 +33,9 @@ _OPTIONS = (
 
 def locate(path: FilePath) -> Path:
     """Find a path typed in a shell, whose folder (PWD) a notebook's kernel has since left."""
-    given = Path(path).expanduser()
+    # Windows' "Copy as path" and a file dragged to a terminal come in quotation marks.
+    quoted = None if os.path.exists(path) else re.fullmatch("[\"'“‘](.+)[\"'”’]", os.fspath(path))
+    given = Path(quoted[1] if quoted else path).expanduser()
     from_shell = os.environ.get("PWD", "") / given
     return from_shell if from_shell.exists() and not given.exists() else given
 
@@ -55,7 +58,7 @@ def parse_options(options: str) -> dict[str, Any]:
 
 def parse_setting(setting: str) -> dict[str, Any]:
     """The arguments of `own_corpus` in ``SOURCE[,TARGET[,LINKS]][,OPTION=VALUE]...``."""
-    if os.path.exists(os.path.expanduser(setting)):  # One file, whatever is in its name.
+    if os.path.exists(locate(setting)):  # One file, whatever is in its name.
         return {"source": setting}
     items = [item.strip() for item in setting.split(",")]
     options = [item for item in items if re.match(r"[\w-]+\s*=", item)]
@@ -119,20 +122,22 @@ def own_corpus(
         train, dev, test = (text[split].compacted() for split in rows)
         reference: dict[str, Any] = {}
         for path in link_files:
-            encoding = links_encoding or options.get("encoding", "utf-8")
+            encoding = links_encoding or options.get("encoding")
             found = read_links(
                 path, text, encoding=encoding, count_from=count_from, swap=swap_links
             )
             reference = {"links": found[rows[0]], "links_origin": f"the file {path.name}"}
-        about = f"your own text, {len(text):,} pairs"
+        about = [f"your own text, {len(text):,} pairs", *reader.choices]
         if len(usable) < len(text):
-            about += (
-                f", less {len(text) - len(usable):,} that are empty or over {MAX_TOKENS} tokens"
+            unusable = np.setdiff1d(np.arange(len(text)), usable) + 1
+            about.append(
+                f"left out {len(unusable):,} that are empty or over {MAX_TOKENS} tokens "
+                f"(pair {listed(unusable.tolist())})"
             )
         first, second = (language_code(label or "") for label in labels)
         languages = language_name(first, "source"), language_name(second, "target")
         codes = first or "en", second or "en"
-        return Corpus(name, about, languages, codes, train, dev, test, **reference)
+        return Corpus(name, "; ".join(about), languages, codes, train, dev, test, **reference)
 
     links_name = [path.name for path in link_files]
     setting = repr((name, links_name, tokenize, count_from, swap_links, links_encoding, options))

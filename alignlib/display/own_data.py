@@ -1,34 +1,82 @@
-"""The form of the chapter "Your own data": files or a path, and a typed sentence."""
+"""The form of the chapter "Your own data": files, how to read them, and a typed sentence."""
 
-import tempfile
+import os
+import re
 from collections.abc import Callable
-from html import escape
-from pathlib import Path, PureWindowsPath
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+
+import pandas as pd
 
 from alignlib._support.progress import building_book
-from alignlib.corpus import Corpus, load_corpus, own_corpus, tokenize
-from alignlib.corpus.own import MAX_TOKENS, parse_options
+from alignlib.corpus.datasets import load_corpus
+from alignlib.corpus.own import MAX_TOKENS, locate, own_corpus
+from alignlib.corpus.splits import Corpus
+from alignlib.display.downloads import link
 from alignlib.display.outputs import Output, html_of, say, styled
-from alignlib.display.tables import Table
+from alignlib.display.tables import Table, table
+from alignlib.formats.cells import row_reader
+from alignlib.formats.lines import TextFile
+from alignlib.formats.parallel import FORMATS, PairReader, format_of
+from alignlib.text.languages import language_code, language_name
+from alignlib.text.tokenizer import tokenize
 
-Report = Callable[[Corpus, list[str], list[str]], Any]
+type Report = Callable[[Corpus, list[str], list[str]], Any]
 
-_UPLOADS = {"source": "Source or pairs", "target": "Target", "links": "Links"}
-_FIELDS = {
-    "path": "corpus.tmx, or corpus.en,corpus.de",
-    "options": "languages=en:de, encoding=cp1252",
-    "sentence": "in the source language; blank for a test sentence",
-    "translation": "optional, for the alignment picture",
+_FILES = {
+    "source": ("Source or pairs", "or type the path of the source, or of a file with both sides"),
+    "target": ("Target", "or type the path of the translations, if they are a second file"),
+    "links": ("Links", "or type the path of reference links, if you have any"),
 }
+_ENCODINGS = (
+    *("utf-8", "utf-16", *(f"cp{page}" for page in (874, *range(1250, 1259))), "mac-roman"),
+    *("iso-8859-2", "iso-8859-15", "koi8-r", "gb18030", "big5", "cp932", "euc-jp", "cp949"),
+)
+_YES_NO = {"yes": True, "no": False}
+# Each menu's label and choices, under the name of its argument of `own_corpus`.
+_MENUS: dict[str, tuple[str, dict[str, Any]]] = {
+    "encoding": ("Encoding", {name: name for name in _ENCODINGS}),
+    "format": ("Format", {name: name for name in FORMATS}),
+    "source_column": ("Source column", {}),
+    "target_column": ("Target column", {}),
+    "header": ("Header", _YES_NO),
+    "tokenize": ("Tokenise", _YES_NO),
+    "count_from": ("Links count from", {"0": 0, "1": 1}),
+    "swap_links": ("Links swapped", _YES_NO),
+    "links_encoding": ("Links encoding", {name: name for name in _ENCODINGS}),
+}
+_LINK_MENUS = ("count_from", "swap_links", "links_encoding")
+# Messages name the command's options, for which the form has controls.
+_CONTROLS = {
+    "--header or --no-header": "“Header”",
+    "--columns": "“Source column” and “Target column”",
+    "--languages": "“Source language” and “Target language”",
+    **{f"--{name.replace('_', '-')}": f"“{label}”" for name, (label, _) in _MENUS.items()},
+}
+_PREVIEW = 5  # pairs
 
 
 def download(table: Table, name: str, label: str) -> Output:
     """A link that saves a table as CSV, without showing it."""
-    address = "data:text/csv;charset=utf-8," + quote("\ufeff" + table.csv, ",.")
-    link = f'<a download="{escape(name)}" href="{address}">{escape(label)}</a>'
-    return Output(f'<p class="downloads">{link}</p>')
+    return Output(f'<p class="downloads">{link(name, table.csv.encode("utf-8-sig"), label)}</p>')
+
+
+def preview(reader: PairReader) -> Output:
+    """The first pairs of a file as they are read, and what the reader chose or skipped."""
+    batch = next(reader.batches(_PREVIEW), None)
+    if batch is None:
+        raise ValueError(f"{reader.name} holds no sentence pairs")
+    names = (language_name(language_code(tag or ""), "") for tag in reader.languages)
+    columns = [f"{a}: {b}" if b else a for a, b in zip(("source", "target"), names, strict=True)]
+    rows = [[side[:300] for side in record[1:3]] for record in batch.records]
+    lines = pd.Index([record.line for record in batch.records], name="line")
+    shown = table(
+        pd.DataFrame(rows, lines, columns), "The first pairs, as they are read.", corpus=""
+    )
+    return shown + say(*(f"{note[0].upper()}{note[1:]}." for note in reader.choices))
 
 
 def _typed(text: str, language: str) -> list[str]:
@@ -39,92 +87,192 @@ def _typed(text: str, language: str) -> list[str]:
 
 
 class OwnDataForm:
-    """Shows ``report(corpus, sentence, translation)`` for what the reader uploads and types."""
+    """Previews the reader's files, and shows ``report(corpus, sentence, translation)`` for them."""
 
     def __init__(self, report: Report) -> None:
-        import ipywidgets
+        import ipywidgets as widgets
 
-        self._report = report
+        from alignlib.display.upload import Upload
+
+        def text(label: str, hint: str, width: str = "auto") -> Any:
+            style = {"description_width": "8em" if label else "0"}
+            layout = {"width": width, "flex": "1 1 16em" if width == "auto" else "none"}
+            return widgets.Text(description=label, placeholder=hint, style=style, layout=layout)
+
+        def row(*children: Any) -> Any:
+            return widgets.Box(children, layout={"flex_flow": "row wrap"})
+
+        self._report, self._is_quiet, self._had_source = report, False, False
+        self._uploaded: dict[str, Path] = {}
+        self._unfinished: set[str] = set()
         self.uploads = {
-            name: ipywidgets.FileUpload(description=label, layout={"width": "13em"})
-            for name, label in _UPLOADS.items()
+            role: Upload(
+                label, partial(self._start, role), partial(self._finish, role), self._refuse
+            )
+            for role, (label, _) in _FILES.items()
         }
-        self.fields = {
-            name: ipywidgets.Text(description=name, placeholder=hint, layout={"width": "95%"})
-            for name, hint in _FIELDS.items()
+        self.paths = {role: text("", hint) for role, (_, hint) in _FILES.items()}
+        self.menus = {
+            name: widgets.Dropdown(
+                options=[("automatic", None), *choices.items()],
+                description=label,
+                style={"description_width": "8em"},
+                layout={"width": "20em"},
+            )
+            for name, (label, choices) in _MENUS.items()
         }
-        self.button = ipywidgets.Button(description="Learn", button_style="primary")
-        self.result = ipywidgets.HTML().add_class("own-data-result")
+        self.languages = [
+            text(f"{side} language", "automatic; or en, pt-BR", "20em")
+            for side in ("Source", "Target")
+        ]
+        self.sentence = text("Sentence", "in the source language; blank for a test sentence")
+        self.translation = text("Translation", "optional, for the alignment picture")
+        self.button = widgets.Button(description="Learn", button_style="primary")
+        clear = widgets.Button(description="Clear")
+        self.preview = widgets.HTML().add_class("own-data-preview")
+        self.result = widgets.HTML().add_class("own-data-result")
+
+        for role, field in self.paths.items():
+            field.observe(partial(self._file_changed, role), "value")
+        for control in (*self.menus.values(), *self.languages):
+            control.observe(self._refresh, "value")
+        for field in (*self.paths.values(), *self.languages):
+            field.continuous_update = False
+        for field in (self.sentence, self.translation):
+            field.on_msg(lambda _, message, __: message.get("event") == "submit" and self._learn())
         self.button.on_click(self._learn)
-        for field in self.fields.values():
-            field.on_msg(self._learn_on_enter)
-        self._uploaded = ipywidgets.Label()
-        forget = ipywidgets.Button(description="Clear uploads")
-        forget.on_click(self._forget_uploads)
-        # A path and an upload each replace the other, so that it is plain which one is read.
-        self.fields["path"].observe(self._prefer_path, "value")
-        for upload in self.uploads.values():
-            upload.observe(self._prefer_upload, "value")
-        row = [*self.uploads.values(), forget, self._uploaded]
-        files = ipywidgets.Box(row, layout={"flex_flow": "row wrap"})
-        self._box = ipywidgets.VBox([files, *self.fields.values(), self.button, self.result])
-        self._box.add_class("own-data-form")
+        clear.on_click(lambda _: self._reset(*_FILES))
+        menus = list(self.menus.values())
+        self._box = widgets.VBox(
+            [
+                *(row(self.uploads[role], self.paths[role]) for role in _FILES),
+                *(row(*menus[:2]), row(*menus[2:4]), row(*self.languages), row(*menus[4:6])),
+                *(row(*menus[6:]), self.preview, row(self.sentence), row(self.translation)),
+                *(row(self.button, clear), self.result),
+            ]
+        ).add_class("own-data-form")
+        self._refresh()
 
-    def _forget_uploads(self, _button: Any = None) -> None:
-        for upload in self.uploads.values():
-            upload.value = ()
+    def _start(self, role: str) -> None:
+        self.paths[role].value = ""
+        self._unfinished.add(role)
+        self._refresh()
 
-    def _prefer_path(self, path: Any) -> None:
-        if path.new:
-            self._forget_uploads()
+    def _finish(self, role: str, path: Path) -> None:
+        self._uploaded[role] = path
+        self.paths[role].value = path.name
 
-    def _prefer_upload(self, upload: Any) -> None:
-        if upload.new:
-            self.fields["path"].value = ""
-        self._uploaded.value = ", ".join(file["name"] for file in self._files().values())
+    def _refuse(self, cause: str) -> None:
+        self.preview.value = styled(html_of(say(Problem=cause)))
 
-    def _files(self) -> dict[str, Any]:
-        return {role: upload.value[0] for role, upload in self.uploads.items() if upload.value}
+    def _file_changed(self, role: str, change: Any) -> None:
+        self._unfinished.discard(role)
+        if role in self._uploaded and self._uploaded[role].name != change.new:
+            del self._uploaded[role]
+        if role != "source" or self._is_quiet:
+            self._refresh()
+            return
+        had_source, self._had_source = self._had_source, self._files().get(role, Path()).is_file()
+        if had_source:  # What went with the last corpus would corrupt this one.
+            self._reset("target", "links")
+        else:
+            self._refresh()
 
-    def _corpus(self) -> Corpus:
-        path, options = (self.fields[name].value.strip() for name in ("path", "options"))
+    def _reset(self, *roles: str) -> None:
+        self._is_quiet = True
+        self._had_source &= "source" not in roles
+        self._unfinished -= {*roles}
+        for field in (*(self.paths[role] for role in roles), *self.languages):
+            field.value = ""
+        for menu in self.menus.values():
+            menu.index = 0
+        self._is_quiet = False
+        self._refresh()
+
+    def _files(self) -> dict[str, Path]:
+        typed = {role: field.value for role, field in self.paths.items() if field.value.strip()}
+        return {role: locate(path.strip()) for role, path in typed.items()} | self._uploaded
+
+    def _options(self) -> dict[str, Any]:
+        """The arguments of `own_corpus`."""
         files = self._files()
-        if not files:
-            return load_corpus(f"{path},{options}" if path and options else path)
-        if "source" not in files:
-            raise ValueError("upload the source file too, or one file that holds both sides")
-        with tempfile.TemporaryDirectory() as scratch:
-            paths: dict[str, Any] = {}
-            for role, file in files.items():
-                paths[role] = Path(scratch, role, PureWindowsPath(file["name"]).name)
-                paths[role].parent.mkdir()
-                paths[role].write_bytes(file["content"])
-            try:
-                return own_corpus(**parse_options(options) | paths)
-            except ValueError as error:  # Name each file as the reader does.
-                cause = str(error)
-                for saved in paths.values():
-                    cause = cause.replace(str(saved), saved.name)
-                raise ValueError(cause) from None
+        if self._unfinished:
+            raise ValueError("an upload has not finished; wait for it, or choose another file")
+        if files and "source" not in files:
+            raise ValueError("give the source file too, or one file that holds both sides")
+        options = {name: menu.value for name, menu in self.menus.items() if not menu.disabled}
+        columns = [options.pop(f"{side}_column", None) for side in ("source", "target")]
+        languages = [field.value.strip() for field in self.languages]
+        for name, both in (("columns", columns), ("languages", languages)):
+            if any(both) and not all(both):
+                raise ValueError(f"give both --{name}, or neither")
+            options[name] = both if all(both) else None
+        return files and {**files, **{k: v for k, v in options.items() if v is not None}}
 
-    def _learn_on_enter(self, _field: Any, message: dict[str, Any], _buffers: Any) -> None:
-        if message.get("event") == "submit":
-            self._learn()
+    def _offer_controls(self) -> None:
+        """List a table's columns, and dim the menus that do not apply to these files."""
+        files, cells = self._files(), []
+        is_single = "source" in files and "target" not in files
+        with suppress(ValueError, OSError):  # The preview names the cause.
+            if is_single:
+                file = TextFile(files["source"], self.menus["encoding"].value)
+                if (format := self.menus["format"].value or format_of(file)) in ("tsv", "csv"):
+                    rows = islice(row_reader(file, format)[0](), 20)
+                    cells = max((row.cells for row in rows), key=len, default=[])
+        columns = [(f"{number}: {cell[:30]}", number) for number, cell in enumerate(cells, 1)]
+        for name, menu in self.menus.items():
+            if name.endswith("column") and list(menu.options[1:]) != columns:
+                menu.options, menu.index = [("automatic", None), *columns], 0
+            if name.endswith(("column", "header")):
+                menu.disabled = not cells
+            elif name in _LINK_MENUS:
+                menu.layout.display, menu.disabled = (
+                    (None, False) if "links" in files else ("none", True)
+                )
+        self.menus["format"].disabled = not is_single
+
+    def _refresh(self, _change: Any = None) -> None:
+        """Show the first pairs under the present controls. An earlier result no longer holds."""
+        if self._is_quiet:
+            return
+        self._is_quiet, self.result.value = True, ""
+        try:
+            self._offer_controls()
+            self._show(self.preview, "Reading…", self._first_pairs)
+        finally:
+            self._is_quiet = False
+
+    def _first_pairs(self) -> Output:
+        if self._unfinished:
+            return say("Uploading…")
+        if not (options := self._options()):
+            return say("With no file, the form uses this chapter's corpus.")
+        for name in ("links", *_LINK_MENUS):
+            options.pop(name, None)
+        return preview(PairReader(**options, check=False))
 
     def _learn(self, _button: Any = None) -> None:
-        self.result.value = styled(html_of("Learning…"))
+        def learned() -> Any:
+            corpus = own_corpus(**options) if (options := self._options()) else load_corpus()
+            texts = self.sentence.value, self.translation.value
+            sentence, translation = map(_typed, texts, corpus.language_codes, strict=True)
+            return self._report(corpus, *((sentence, translation) if sentence else corpus.test[0]))
+
+        self._show(self.result, "Learning…", learned)
+
+    def _show(self, place: Any, meanwhile: str, work: Callable[[], Any]) -> None:
+        place.value = styled(html_of(meanwhile))
         shown: Any = "Stopped."
         try:
-            corpus = self._corpus()
-            texts = (self.fields[name].value for name in ("sentence", "translation"))
-            sentence, translation = map(_typed, texts, corpus.language_codes, strict=False)
-            if not sentence:
-                sentence, translation = corpus.test[0]
-            shown = self._report(corpus, sentence, translation)
+            shown = work()
         except (ValueError, OSError) as error:
-            shown = say(Problem=str(error))
+            named = isinstance(error, OSError) and error.filename
+            cause = f"{named}: {getattr(error, 'strerror', '')}" if named else str(error)
+            for upload in self.uploads.values():  # Name each file as the reader does.
+                cause = cause.replace(f"{upload.folder}{os.sep}", "")
+            shown = say(Problem=re.sub("|".join(_CONTROLS), lambda m: _CONTROLS[m[0]], cause))
         finally:
-            self.result.value = styled(html_of(shown))
+            place.value = styled(html_of(shown))
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         return self._box._repr_mimebundle_(**options)

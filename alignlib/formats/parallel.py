@@ -99,8 +99,8 @@ class PairReader:
         One of `read_parallel`'s, or ``"two files"``.
     languages : list of str or None
         The two languages, where they are known.
-    notes : list of str
-        What was chosen or skipped, such as a header and two columns.
+    choices, notes : list of str
+        What was chosen or skipped, such as a header and two columns; and that with the file's name.
     """
 
     def __init__(
@@ -147,7 +147,8 @@ class PairReader:
                 read = tmx.read_tmx if self.format == "tmx" else po.read_po
                 self._contents = read(file, languages)
         self.languages: list[str | None] = list(languages or self._contents.languages)
-        self.notes = [f"{self.name}: {note}" for note in self._contents.notes]
+        self.choices = self._contents.notes
+        self.notes = [f"{self.name}: {note}" for note in self.choices]
         for file in self._files:
             file.last_pass = not rereadable
 
