@@ -2,6 +2,7 @@
 
 import os
 import re
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -15,7 +16,7 @@ from alignlib._support.progress import building_book
 from alignlib.corpus.datasets import load_corpus
 from alignlib.corpus.own import MAX_TOKENS, locate, own_corpus
 from alignlib.corpus.splits import Corpus
-from alignlib.display.downloads import link
+from alignlib.display.downloads import Origin, drawing, link
 from alignlib.display.outputs import Output, html_of, say, styled
 from alignlib.display.tables import Table, table
 from alignlib.formats.cells import row_reader
@@ -139,7 +140,7 @@ class OwnDataForm:
         for field in (*self.paths.values(), *self.languages):
             field.continuous_update = False
         for field in (self.sentence, self.translation):
-            field.on_msg(lambda _, message, __: message.get("event") == "submit" and self._learn())
+            field.on_msg(self._learn_on_enter)
         self.button.on_click(self._learn)
         clear.on_click(lambda _: self._reset(*_FILES))
         menus = list(self.menus.values())
@@ -151,6 +152,7 @@ class OwnDataForm:
                 *(row(self.button, clear), self.result),
             ]
         ).add_class("own-data-form")
+        self._box.add_class("explorer")  # For the notice that the kernel has stopped.
         self._refresh()
 
     def _start(self, role: str) -> None:
@@ -251,6 +253,10 @@ class OwnDataForm:
             options.pop(name, None)
         return preview(PairReader(**options, check=False))
 
+    def _learn_on_enter(self, _field: Any, message: dict[str, Any], _buffers: Any) -> None:
+        if message.get("event") == "submit":
+            self._learn()
+
     def _learn(self, _button: Any = None) -> None:
         def learned() -> Any:
             corpus = own_corpus(**options) if (options := self._options()) else load_corpus()
@@ -264,7 +270,13 @@ class OwnDataForm:
         place.value = styled(html_of(meanwhile))
         shown: Any = "Stopped."
         try:
-            shown = work()
+            # The rest of the page keeps its own corpus's name in its downloads.
+            with (
+                drawing(Origin()),
+                warnings.catch_warnings(record=True, action="always", category=UserWarning) as said,
+            ):
+                shown = work()
+            shown = [*(str(w.message) for w in said if issubclass(w.category, UserWarning)), shown]
         except (ValueError, OSError) as error:
             named = isinstance(error, OSError) and error.filename
             cause = f"{named}: {getattr(error, 'strerror', '')}" if named else str(error)

@@ -18,7 +18,8 @@ from alignlib.text.languages import choose_languages, language_tag, matching_tag
 _SOURCE = r"source|src|original|msgid"
 _TARGET = r"target|tgt|trg|translation|translated|reference|msgstr"
 _FILLERS = r"text|sentences?|segment|term|string"
-_KEYS = ("id", "no", "nr")  # Indonesian, Norwegian and South Ndebele only if --languages says so.
+# These are Indonesian, Norwegian or South Ndebele only if --languages says so.
+_KEYS = ("id", "in", "no", "nr")
 _TITLE_ROWS = 10
 
 
@@ -29,7 +30,7 @@ class _Heading(NamedTuple):
 
 def _heading(cell: str, languages: Sequence[str] | None) -> _Heading:
     """What a cell such as ``de-CH``, ``Source text`` or ``Target (German)`` names."""
-    label, side = cell.strip().lower(), 0
+    label, side = " ".join(cell.lower().split()), 0
     if len(label) > 60 or re.search("[!?]|[.]$", label):
         return _Heading("", 0)
     for words, meaning in ((_SOURCE, -1), (_TARGET, 1), (_FILLERS, 0)):
@@ -60,6 +61,8 @@ def _filled(row: Row) -> list[str]:
 
 def _likeness(row: Row) -> int:
     """How like headings a row looks: 0 for text, 1 for single words, 2 for capitalised labels."""
+    if _filled(row)[:2] == ["0", "1"]:  # pandas' headings for columns that have none.
+        return 2
     cells = [cell for cell in _filled(row) if any(map(str.isalpha, cell))]
     prose = [
         len(cell.split()) > 3 or re.search(r"[!?。？！…]|(\w{3}|\s)\.$", cell) for cell in cells

@@ -18,10 +18,8 @@ def _unsegmented(side: Text, other: Text) -> np.ndarray:
     rows, characters = np.repeat(np.arange(len(side)), side.lengths), np.take(sizes, side.ids)
     runs = np.bincount(rows, characters > 0, len(side))
     mean = np.bincount(rows, characters, len(side)) / np.maximum(runs, 1)
-    outnumbered = other.lengths >= np.maximum(2 * side.lengths, 3)
-    return (
-        ((mean >= 3) & outnumbered) | ((mean >= 7) & (other.lengths > side.lengths)) | (mean > 12)
-    )
+    is_one_run = (runs <= 2) & (mean >= 3) & (other.lengths >= np.maximum(2 * side.lengths, 3))
+    return is_one_run | ((mean >= 6) & (other.lengths > side.lengths)) | (mean > 12)
 
 
 def check_segmented(text: ParallelText) -> None:

@@ -50,4 +50,4 @@ def glossary_table(entries: pd.DataFrame) -> Output:
     caption = f"A spread of the {len(entries):,} entries, from the commonest to the rarest."
     label = f"Download all {len(entries):,} entries as CSV"
     shown = table(entries.iloc[rows], caption, formats={"links": ",.0f"}, name="glossary-excerpt")
-    return shown + download(table(entries, "Glossary"), "glossary.csv", label)
+    return shown + download(table(entries, "", corpus=""), "glossary.csv", label)

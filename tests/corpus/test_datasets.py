@@ -87,7 +87,7 @@ def test_repeated_empty_and_long_pairs(write):
     corpus = load_corpus(write("pairs.txt", "\n".join(rows)))
     assert_disjoint(corpus)
     assert (len(corpus.train), len(corpus.dev), len(corpus.test)) == (30, 2, 2)
-    assert "less 2 " in corpus.description
+    assert "over 200 tokens (pair 51-52)" in corpus.description
 
 
 @pytest.mark.parametrize(
@@ -166,3 +166,18 @@ def test_real_news_corpus(real_data, monkeypatch):
     corpus = load_corpus()
     assert (len(corpus.dev), len(corpus.test)) == (2051, 2525)
     assert len(corpus.links) == len(corpus.train) > 70_000
+
+
+def test_a_flipped_bit_in_the_cache_is_not_trusted(files, stored):
+    built = own_corpus(*files)
+    (path,) = stored()
+    path.write_bytes(path.read_bytes().replace(b"cat", b"bat"))
+    assert own_corpus(*files).fingerprint == built.fingerprint
+
+
+def test_a_change_to_the_readers_empties_the_cache(files, stored, monkeypatch):
+    own_corpus(*files)
+    before = stored()
+    monkeypatch.setattr("alignlib.corpus.cache._CODE", "edited")
+    own_corpus(*files)
+    assert len(stored()) == 1 and stored() != before

@@ -151,3 +151,13 @@ def test_a_damaged_archive_on_disk_is_fetched_again(origin):
     (downloads / "wmt09-test.tgz").write_bytes(b"half")
     assert main(["data", "news-de-en"]) == 0
     assert "/wmt09/test.tgz" in origin.requests
+
+
+def test_train_holds_no_dev_or_test_sentence(origin, monkeypatch):
+    def pairs(part, paths):
+        copies = [("TEST one.", "a"), ("b", "Prüfung  eins"), ("Train.", "c"), ("Train.", "d")]
+        return iter(copies if part.rows else [("Test one .", "Prüfung eins.")])
+
+    monkeypatch.setattr(download, "_pairs", pairs)
+    assert main(["data", "news-de-en"]) == 0
+    assert list(load_corpus().train.target) == [["c"], ["d"]]

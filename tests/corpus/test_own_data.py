@@ -67,7 +67,7 @@ def test_an_upload_gives_translations_links_paths_and_a_glossary(form):
     assert "mine.tsv, English to French" in page
     assert re.search(r">house</t.><td[^>]*>maison<", page)
     assert "house – maison, likes – aime, water – eau" in page
-    assert "Coefficient paths for" in page
+    assert "Coefficient paths for" in page and "too little to learn from" in page
     assert "<script>" not in page + form.preview.value
     exported = re.search(r'download="glossary.csv" href="(data:[^"]*)"', page)[1]
     with urlopen(html.unescape(exported)) as data:
