@@ -123,7 +123,7 @@ class OwnDataForm:
             for name, (label, choices) in _MENUS.items()
         }
         self.languages = [
-            text(f"{side} language", "automatic; or en, pt-BR", "20em")
+            text(f"{side} language", "such as pt-BR", "20em")
             for side in ("Source", "Target")
         ]
         self.sentence = text("Sentence", "in the source language; blank for a test sentence")
@@ -276,7 +276,9 @@ class OwnDataForm:
                 warnings.catch_warnings(record=True, action="always", category=UserWarning) as said,
             ):
                 shown = work()
-            shown = [*(str(w.message) for w in said if issubclass(w.category, UserWarning)), shown]
+            cautions = [str(w.message) for w in said if issubclass(w.category, UserWarning)]
+            # A warning's later sentences advise options that the form lacks.
+            shown = [*(caution.partition(". ")[0].rstrip(".") + "." for caution in cautions), shown]
         except (ValueError, OSError) as error:
             named = isinstance(error, OSError) and error.filename
             cause = f"{named}: {getattr(error, 'strerror', '')}" if named else str(error)
