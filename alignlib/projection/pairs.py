@@ -70,13 +70,13 @@ class LinkedPair:
 
 def _best_stretch(votes: np.ndarray) -> tuple[int, int]:
     """The first and last position of the stretch with the highest sum, and of those the widest."""
-    marked, totals = np.flatnonzero(votes > 0), np.cumsum(votes)
+    marked, totals = np.flatnonzero(votes > 0).tolist(), np.cumsum(votes).tolist()
     best, first = (0, 0, 0, 0), marked[0]
     for last in marked:
         if totals[last] < totals[first]:
             first = last
         best = max(best, (totals[last] - totals[first] + 1, last - first, first, last))
-    return int(best[2]), int(best[3])
+    return best[2], best[3]
 
 
 def link_pairs(

@@ -4,8 +4,8 @@
 
 The spans are all stretches of one to four source words whose sure gold links land on one stretch
 that no other word links into. The first 100 odd-numbered pairs, counted from 0, are scored, since
-the aligner's settings were chosen on the even ones. Aligners learn from the gold set's own text alone, and
-also from news-de-en where that fits.
+the aligner's settings were chosen on the even ones. Aligners learn from the gold set's own text,
+and also from news-de-en where that fits.
 """
 
 import argparse
