@@ -7,6 +7,8 @@ UV := $(or $(shell command -v uv),.uv/bin/uv)
 INSTALL := $(UV) pip install --quiet --only-binary :all: --constraint requirements.txt
 # Notebook kernels must find this environment's Python first.
 export PATH := $(abspath $(BIN)):$(PATH)
+# uv installs no bytecode, so without this every process would compile its imports again.
+unexport PYTHONDONTWRITEBYTECODE
 # Kernels run in their chapter's folder.
 ifneq ($(filter-out /% ~%,$(firstword $(ALIGNLIB_DATA))),)
 override ALIGNLIB_DATA := $(CURDIR)/$(ALIGNLIB_DATA)

@@ -8,6 +8,7 @@ parts:
       - file: book/alignments/features
       - file: book/alignments/selection
       - file: book/alignments/regression
+      - file: book/alignments/solvers
       - file: book/alignments/paths
       - file: book/alignments/evaluation
       - file: book/alignments/table-1
