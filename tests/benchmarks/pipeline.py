@@ -21,7 +21,7 @@ from alignlib.problem import SELECTIONS, TrainingSet
 from alignlib.selection import Index, near_length
 from tests.benchmarks.common import RECORDED, measure, report
 
-BOOK = RECORDED.parent
+BOOK = RECORDED.parents[1]
 FIRST = "alignments/table-1"  # It runs before the others, so that its peak memory can be read.
 
 
@@ -67,7 +67,8 @@ def sliders(chapter):
     """Move each control to both of its ends, with nothing in the result cache at the start."""
     times = []
     for explorer in explorers(chapter):
-        for control in explorer.to_widget().children[0].children:
+        bar = explorer.to_widget().children[0]
+        for control in [box.children[0] for box in bar.children[: len(explorer.controls)]]:
             start = control.index
             for index in {0, len(control.options) - 1} - {start}:
                 started = time.perf_counter()
