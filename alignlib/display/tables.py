@@ -75,7 +75,8 @@ class _Column:
     def classes(self) -> str:
         kind = "number" if self.is_numeric else "prose" if self.is_prose else "text"
         published = self.heading[-1] in ("paper", "talk", "published")
-        return kind + " published" * published + " short" * (self.width <= _SHORT)
+        wordy, short = len(self.heading[-1]) > _SHORT, self.width <= _SHORT
+        return kind + " published" * published + " short" * short + " wordy" * wordy
 
 
 def _columns(data: pd.DataFrame, formats: Formats, bars: Collection[Any]) -> list[_Column]:
