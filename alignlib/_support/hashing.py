@@ -51,22 +51,3 @@ def number_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     table = np.zeros(len(keys) * 5 // 4 + 1, _NUMBERED)
     numbers, firsts = np.empty(len(keys), np.int64), np.empty(len(keys), np.int64)
     return numbers, firsts[: _number(keys, table, numbers, firsts)]
-
-
-@kernel
-def _hash_spans(
-    symbols: np.ndarray, starts: np.ndarray, stops: np.ndarray, keys: np.ndarray
-) -> None:
-    for span in range(len(starts)):
-        keys[span] = SPREAD
-        for position in range(starts[span], stops[span]):
-            keys[span] = mix(keys[span], symbols[position])
-
-
-def number_spans(
-    symbols: np.ndarray, starts: np.ndarray, stops: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """`number_keys` for spans of ``symbols``, which count as equal if their 64-bit hashes are."""
-    keys = np.empty(len(starts), np.int64)
-    _hash_spans(symbols, starts, stops, keys)
-    return number_keys(keys)

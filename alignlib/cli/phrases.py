@@ -4,16 +4,15 @@ Each line is: source ||| target ||| p(f|e) lex(f|e) p(e|f) lex(e|f) ||| links ||
 """
 
 import argparse
-from contextlib import ExitStack
 
 from alignlib.cli._options import (
     add_corpus_arguments,
     add_link_options,
     add_output,
     link_options,
-    read_corpus,
+    open_corpus,
 )
-from alignlib.cli._streams import Input, Output, open_output
+from alignlib.cli._streams import Input, Output, note
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,24 +40,42 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from alignlib import phrases
+    import numpy as np
+
     from alignlib._support import checks
-    from alignlib.corpus import ParallelText, Text, read_lines, read_links
+    from alignlib._support.files import Outputs
+    from alignlib._support.kernels import on_one_thread
+    from alignlib.formats.lines import listed, read_lines
+    from alignlib.formats.link_files import fitted_text, read_link_file
+    from alignlib.phrases.escaping import escaped
+    from alignlib.phrases.files import format_in_parts
+    from alignlib.phrases.scoring import Scorer
     from alignlib.phrases.table import MAX_LENGTH
+    from alignlib.text.joining import concatenated
+    from alignlib.text.sentences import ParallelText, Text
+    from alignlib.text.tokenizer import tokenize
 
     checks.integer("--max-length", arguments.max_length, maximum=MAX_LENGTH)
-    text = read_corpus(arguments)
-    links = read_links(arguments.links, text, **link_options(arguments))
-    text = ParallelText(phrases.escaped(text.source), phrases.escaped(text.target))
-    only = None
-    if arguments.only:
-        only = phrases.escaped(Text.from_sentences(read_lines(arguments.only, arguments.encoding)))
-    formats = {arguments.output: phrases.format_phrase_table}
-    if reordering := bool(arguments.reordering):
-        formats[arguments.reordering] = phrases.format_reordering_table
-    with ExitStack() as stack:
-        # Opened first, so that a wrong path is reported at once.
-        files = [stack.enter_context(open_output(path)) for path in formats]
-        table = phrases.phrase_table(text, links, arguments.max_length, reordering, only=only)
-        for file, chunks in zip(files, formats.values(), strict=True):
-            file.writelines(chunk.decode() for chunk in chunks(table))
+    with Outputs() as outputs:
+        files = [outputs.text(path) for path in (arguments.output, arguments.reordering) if path]
+        reader = open_corpus(arguments)
+        found = read_link_file(arguments.links, **link_options(arguments))
+        text = fitted_text(reader, found)
+        links, only = found.extended(len(text)).all_links(), None
+        if arguments.only:
+            only = Text.from_sentences(read_lines(arguments.only, arguments.encoding))
+            if arguments.tokenize:  # It may be raw, as the corpus is, or tokenised already.
+                only = concatenated([only, tokenize(only, reader.languages[0] or "en")])
+            only = escaped(only)
+        text = ParallelText(escaped(text.source), escaped(text.target))
+        # What other threads free stays reserved for them, and would add 40 MB to the peak.
+        scorer = on_one_thread(Scorer, text, links, arguments.max_length, len(files) > 1, only)
+        written = 0
+        for part in format_in_parts(scorer):
+            for file, chunk in zip(files, part, strict=True):
+                written += file.write(chunk.decode())
+        if not written:
+            wanted = f" for the text in {arguments.only}" if arguments.only else ""
+            raise ValueError(f"the links in {arguments.links} give no phrase pairs{wanted}")
+    if len(unlinked := np.flatnonzero(np.diff(links.offsets) == 0)):
+        note(f"pairs that have no links gave no phrases: {listed(unlinked + 1)}")

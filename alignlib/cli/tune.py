@@ -1,11 +1,10 @@
 """Tune feature weights on a Moses n-best list, and print a [weight] section."""
 
 import argparse
-import sys
 from typing import Any
 
 from alignlib.cli._options import add_encoding, add_output
-from alignlib.cli._streams import Input, open_output
+from alignlib.cli._streams import Input, note
 
 # Each method's function in alignlib.tuning, and the options that it takes.
 _METHODS = {
@@ -39,6 +38,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, help="(default: 0)")
     parser.add_argument("--lowercase", action="store_true", help="ignore case in BLEU")
     add_encoding(parser)
+    parser.add_argument(
+        "--model-encoding",
+        default="utf-8",
+        metavar="NAME",
+        help="of NBEST and --initial, which --encoding leaves alone (default: utf-8)",
+    )
     add_output(parser)
     add = parser.add_argument_group("settings of the methods").add_argument
     add("--restarts", type=int, help="random starts (default: 20; for smoothed, 0)")
@@ -62,8 +67,8 @@ def numbers(text: str) -> list[float]:
     return [float(part) for part in text.split(",")]
 
 
-def _note(message: str) -> None:
-    print(f"alignlib: {message}", file=sys.stderr)
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:20]) + (f" and {len(names) - 20:,} more" if names[20:] else "")
 
 
 def _settings(arguments: argparse.Namespace) -> dict[str, Any]:
@@ -80,7 +85,8 @@ def _read(arguments: argparse.Namespace) -> tuple[Any, Any]:
     """The n-best list, and the same scored against the references."""
     from dataclasses import replace
 
-    from alignlib.corpus import Text, read_lines
+    from alignlib.formats.lines import listed, read_lines
+    from alignlib.text.sentences import Text
     from alignlib.tuning import TuningSet, read_nbest
 
     paths, encoding = arguments.references, arguments.encoding
@@ -89,9 +95,10 @@ def _read(arguments: argparse.Namespace) -> tuple[Any, Any]:
     for path, reference in zip(paths, references, strict=True):
         if len(reference) != lines:
             raise ValueError(f"{paths[0]} has {lines:,} lines but {path} has {len(reference):,}")
-    nbest = read_nbest(arguments.nbest, encoding=encoding, sentences=lines)
-    if len(nbest) < lines:
-        _note(f"{lines - len(nbest):,} of {lines:,} reference lines have no hypothesis; left out")
+    nbest = read_nbest(arguments.nbest, encoding=arguments.model_encoding, sentences=lines)
+    if missing := sorted({*range(1, lines + 1)} - {*(nbest.ids + 1).tolist()}):
+        count = f"{len(missing):,} of {lines:,}"
+        note(f"{count} reference lines have no hypothesis, and are left out: {listed(missing)}")
     if arguments.lowercase:
         nbest = replace(nbest, hypotheses=nbest.hypotheses.lowercased())
         references = [reference.lowercased() for reference in references]
@@ -106,26 +113,29 @@ def run(arguments: argparse.Namespace) -> None:
     settings = _settings(arguments)
 
     from alignlib import tuning
+    from alignlib._support.files import write_text
 
-    given = tuning.read_weights(arguments.initial, arguments.encoding) if arguments.initial else {}
-    with open_output(arguments.output) as output:
+    ini = arguments.initial
+    given = tuning.read_weights(ini, arguments.model_encoding) if ini else {}
+    with write_text(arguments.output) as output:
         nbest, dev = _read(arguments)
         try:
             initial = nbest.vector(given) if given else nbest.decoding_weights()
         except ValueError as error:
-            raise ValueError(f"{arguments.initial}: {error}") from None
+            raise ValueError(f"{ini}: {error}") from None
         initial = dev.start(initial)
         constant = [name for name, varies in zip(dev.names, dev.varies, strict=True) if not varies]
         if constant:
-            more = f" and {len(constant) - 20:,} more" if len(constant) > 20 else ""
-            _note(f"constant within every sentence, so not tuned: {', '.join(constant[:20])}{more}")
+            note(f"constant within every sentence, so not tuned: {_some(constant)}")
+        if given and (unweighted := [name for name in nbest.sparse_names if name not in given]):
+            note(f"not in {ini}, so starting at 0: {_some(unweighted)}")
         if arguments.method == "ssvm":
             settings = tuning.svm_settings(dev, initial, seed=arguments.seed, **settings)
-            _note(f"tuning with --lam {settings['lam']:g} --q {settings['q']:g}")
+            note(f"tuning with --lam {settings['lam']:g} --q {settings['q']:g}")
         tuner = getattr(tuning, _METHODS[arguments.method][0])
         tuned = tuner(dev, initial, seed=arguments.seed, **settings)
         weights = nbest.updated(given or nbest.named(initial), tuned.weights)
         output.write(tuning.format_weights(weights))
     before, after = dev.bleu(initial), dev.bleu(nbest.vector(weights))
     outcome = "" if after > before else "; tuning did not raise it"
-    _note(f"BLEU {after:.3f} on {len(dev):,} sentences, from {before:.3f}{outcome}")
+    note(f"BLEU {after:.3f} on {len(dev):,} sentences, from {before:.3f}{outcome}")

@@ -3,6 +3,8 @@
 import math
 from array import array
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from itertools import count
 
 import numpy as np
 
@@ -11,72 +13,92 @@ from alignlib._support.kernels import blocks, map_threads
 from alignlib._support.progress import progress
 from alignlib.formats.lines import line_error, read_lines
 from alignlib.phrases.columns import ROWS_AT_A_TIME, Column, lines, numbers
-from alignlib.phrases.ngrams import sort_spans
+from alignlib.phrases.escaping import escape, escaped
+from alignlib.phrases.scoring import Scorer
 from alignlib.phrases.table import MAX_LENGTH, PhraseTable
 from alignlib.text.links import Links
-from alignlib.text.sentences import Sentence, Text, tokens_of
+from alignlib.text.ngrams import Ngrams, ngram_keys
+from alignlib.text.sentences import Sentence, Text, offsets_of, tokens_of
 
 SEPARATOR = "|||"
+_LINK_NAMES = Column.of(f"{i}-{j}" for j in range(MAX_LENGTH) for i in range(MAX_LENGTH))
+_SPANS_AT_A_TIME = 50_000
 
 
-def escaped(text: Text) -> Text:
-    """Spell each ``|`` as ``&#124;``, as Moses does, so that no word reads as a separator."""
-    if not any("|" in word for word in text.words):
-        return text
-    return text.respelled(lambda word: word.replace("|", "&#124;"))
+class _Words:
+    """One language's words, as a file spells and sorts them."""
+
+    def __init__(self, text: Text) -> None:
+        text.check_words("table")
+        spellings = [*map(escape, text.words), SEPARATOR]
+        self.column = Column.of(spellings)
+        place = dict(zip(sorted(spellings, key="{} ".format), count()))
+        self.ranks = np.array([place[word] for word in spellings], np.int32)
+
+    def order(self, phrases: Text) -> np.ndarray:
+        """Numbers that sort phrases as ``LC_ALL=C sort`` would, which Moses' tools expect."""
+        ids = np.insert(self.ranks[phrases.ids], phrases.offsets[1:], self.ranks[-1])
+        ngrams, numbers = Ngrams.of_rows(Text((), ids, offsets_of(phrases.lengths + 1)))
+        return ngrams.ranks[numbers]
 
 
-def _ranks(phrases: Text) -> np.ndarray:
-    """Each phrase's place in a file sorted as by ``LC_ALL=C sort``, which Moses' tools expect."""
-    spellings = [f"{word} " for word in (*phrases.words, SEPARATOR)]
-    rank = np.argsort(sorted(range(len(spellings)), key=spellings.__getitem__))
-    order = sort_spans(rank[phrases.ids], phrases.offsets[:-1], phrases.lengths, int(rank[-1]))
-    ranks = np.empty(len(order), np.int64)
-    ranks[order] = np.arange(len(order))
-    return ranks
+class _Printer:
+    """Prints the entries of tables whose phrases have the words of these two texts."""
 
+    def __init__(self, source: Text, target: Text) -> None:
+        self.source, self.target = _Words(source), _Words(target)
 
-def _format(
-    table: PhraseTable, fields: Callable[[np.ndarray], list[Column]], ending: str
-) -> Iterator[bytes]:
-    source, target = escaped(table.source_phrases), escaped(table.target_phrases)
-    source.check_words("table")
-    target.check_words("table")
-    source_ranks, target_ranks = map_threads(_ranks, [source, target])
-    order = np.argsort(source_ranks[table.source] << 32 | target_ranks[table.target])
-    source_words, target_words = Column.of(source.words), Column.of(target.words)
+    def batches(self, table: PhraseTable) -> list[np.ndarray]:
+        """The entries in the order of a file, a few thousand at a time."""
+        f, e = self.source.order(table.source_phrases), self.target.order(table.target_phrases)
+        order = ngram_keys(f[table.source], e[table.target]).argsort()
+        return [order[start:stop] for start, stop in blocks(len(table), ROWS_AT_A_TIME)]
 
-    def chunk(block: tuple[int, int]) -> bytes:
-        entries = order[slice(*block)]
-        f, e = source[table.source[entries]], target[table.target[entries]]
-        pair = [source_words.join(f.ids, f.offsets), target_words.join(e.ids, e.offsets)]
-        return lines([*pair, *fields(entries)], f" {SEPARATOR} ", ending)
-
-    work = blocks(len(table), ROWS_AT_A_TIME)
-    yield from progress(map_threads(chunk, work), "writing phrases", len(work))
+    def lines(self, table: PhraseTable, scores: np.ndarray, entries: np.ndarray) -> bytes:
+        """Some entries with ``table.scores`` or ``table.reordering``."""
+        f = table.source_phrases[table.source[entries]]
+        e = table.target_phrases[table.target[entries]]
+        fields = [
+            self.source.column.join(f.ids, f.offsets),
+            self.target.column.join(e.ids, e.offsets),
+            numbers(scores[entries]),
+        ]
+        if scores is not table.scores or table.links is None or table.counts is None:
+            return lines(fields, f" {SEPARATOR} ")
+        fields += [_link_column(table.links[entries]), numbers(table.counts[entries], 10)]
+        return lines(fields, f" {SEPARATOR} ", f" {SEPARATOR} {SEPARATOR}\n")
 
 
 def _link_column(links: Links) -> Column:
     """Links as ``i-j``, in order of target position."""
-    names = Column.of(f"{i}-{j}" for j in range(MAX_LENGTH) for i in range(MAX_LENGTH))
     codes = links.rows * MAX_LENGTH**2 + links.pairs[:, 1] * MAX_LENGTH + links.pairs[:, 0]
-    return names.join(np.sort(codes) % MAX_LENGTH**2, links.offsets)
+    return _LINK_NAMES.join(np.sort(codes) % MAX_LENGTH**2, links.offsets)
+
+
+def _format(table: PhraseTable, scores: np.ndarray) -> Iterator[bytes]:
+    printer = _Printer(table.source_phrases, table.target_phrases)
+    work = printer.batches(table)
+    chunks = map_threads(partial(printer.lines, table, scores), work)
+    yield from progress(chunks, "writing phrases", len(work))
+
+
+def format_in_parts(scorer: Scorer) -> Iterator[list[bytes]]:
+    """Yield a corpus' phrase table, beside its reordering table if any, without holding either."""
+    printer = _Printer(scorer.text.source, scorer.text.target)
+    work = scorer.source.by_word(_SPANS_AT_A_TIME // scorer.max_length, printer.source.ranks)
+    parts = (scorer.table(scorer.entries(starts)) for starts in progress(work, "writing phrases"))
+
+    def format_batch(batch: tuple[PhraseTable, np.ndarray]) -> list[bytes]:
+        part, entries = batch
+        kinds = [scores for scores in (part.scores, part.reordering) if scores is not None]
+        return [printer.lines(part, scores, entries) for scores in kinds]
+
+    return map_threads(format_batch, ((p, batch) for p in parts for batch in printer.batches(p)))
 
 
 def format_phrase_table(table: PhraseTable) -> Iterator[bytes]:
-    """Yield a table as Moses writes it, in UTF-8, many lines at a time."""
-    links, counts = table.links, table.counts
-    if links is None or counts is None:
-        return _format(table, lambda entries: [numbers(table.scores[entries])], "\n")
-    return _format(
-        table,
-        lambda entries: [
-            numbers(table.scores[entries]),
-            _link_column(links[entries]),
-            numbers(counts[entries], 10),
-        ],
-        f" {SEPARATOR} {SEPARATOR}\n",
-    )
+    """Yield a table as Moses writes it, `escaped` and in UTF-8, many lines at a time."""
+    return _format(table, table.scores)
 
 
 def write_phrase_table(table: PhraseTable, path: FilePath) -> None:
@@ -86,10 +108,9 @@ def write_phrase_table(table: PhraseTable, path: FilePath) -> None:
 
 def format_reordering_table(table: PhraseTable) -> Iterator[bytes]:
     """As `format_phrase_table`, for the reordering table."""
-    reordering = table.reordering
-    if reordering is None:
+    if table.reordering is None:
         raise ValueError("table has no reordering scores: build it with reordering=True")
-    return _format(table, lambda entries: [numbers(reordering[entries])], "\n")
+    return _format(table, table.reordering)
 
 
 def write_reordering_table(table: PhraseTable, path: FilePath) -> None:
@@ -102,7 +123,8 @@ def _entries(
 ) -> Iterator[tuple[str, str, list[float]]]:
     """The source phrase, target phrase and scores on each line whose source phrase is wanted."""
     last, source, keep = None, "", False
-    for number, line in enumerate(progress(read_lines(path, encoding), f"reading {path}"), 1):
+    rows = read_lines(path, encoding, option="--model-encoding")
+    for number, line in enumerate(progress(rows, f"reading {path}"), 1):
         fields = line.split(SEPARATOR, 3)
         if len(fields) < 3:
             if not line.strip():
@@ -129,17 +151,14 @@ def _entries(
 
 
 def _occurs_in(sentences: Text) -> Callable[[str], bool]:
-    """A test of whether a phrase occurs in the sentences. It lists n-grams only as needed."""
-    tokens = list(sentences)
-    ngrams: dict[int, set[str]] = {}
+    """A test of whether a file's phrase occurs in the sentences, before it is cut into words."""
+    tokens = list(escaped(sentences))
 
-    def occurs(phrase: str) -> bool:
-        n = phrase.count(" ") + 1
-        if n not in ngrams:
-            ngrams[n] = {" ".join(s[i : i + n]) for s in tokens for i in range(len(s) - n + 1)}
-        return phrase in ngrams[n]
+    @cache
+    def spans(n: int) -> set[str]:
+        return {" ".join(s[i : i + n]) for s in tokens for i in range(len(s) - n + 1)}
 
-    return occurs
+    return lambda phrase: escape(phrase) in spans(phrase.count(" ") + 1)
 
 
 def read_phrase_table(
@@ -160,7 +179,7 @@ def read_phrase_table(
         Keep only the source phrases that occur in these, to save time and memory.
     encoding : str
     """
-    wanted = bool if only is None else _occurs_in(escaped(Text.from_sentences(only)))
+    wanted = bool if only is None else _occurs_in(Text.from_sentences(only))
     sources: dict[str, int] = {}
     targets: dict[str, int] = {}
     keys, values, width = array("q"), array("d"), 0

@@ -2,42 +2,46 @@
 
 import numpy as np
 
-from alignlib._support.kernels import blocks, kernel, map_threads
-from alignlib.phrases.extraction import Side
-from alignlib.text.sentences import Text
+from alignlib._support.hashing import number_keys
+from alignlib._support.kernels import kernel
+from alignlib.phrases.extraction import LENGTH, OTHER_LENGTH, OTHER_START, START, Side
+from alignlib.text.ngrams import BREAK, ngram_keys
 
 DECIMALS = 7  # Moses passes word probabilities through a file with this many.
 
 
-def token_weights(text: Text, other: Text, own: np.ndarray, partner: np.ndarray) -> np.ndarray:
-    """For each token of ``text``, its mean probability given each word linked to it.
+def _rounded(probabilities: np.ndarray) -> np.ndarray:
+    return np.maximum(np.round(probabilities, DECIMALS), 10.0**-DECIMALS)
+
+
+def token_weights(side: Side, other: Side) -> np.ndarray:
+    """For each token, its mean probability given each word linked to it.
 
     An unlinked token is linked to the empty word. A phrase pair holds all the links of its
     tokens, so its lexical weight is a product of these.
     """
-    degree = np.bincount(own, minlength=len(text.ids))
-    unlinked = np.flatnonzero(degree == 0)
-    tokens = np.concatenate([own, unlinked])
-    given = np.concatenate([other.ids[partner], np.full(len(unlinked), len(other.words))])
-    pairs, pair, counts = np.unique(
-        given * len(text.words) + text.ids[tokens], return_inverse=True, return_counts=True
-    )
-    totals = np.bincount(given, minlength=len(other.words) + 1)
-    totals[:-1] += np.bincount(np.delete(other.ids, partner), minlength=len(other.words))
-    rounded = np.round(counts / totals[pairs // len(text.words)], DECIMALS)
-    probability = np.maximum(rounded, 10.0**-DECIMALS)[pair]
-    return np.bincount(tokens, probability, len(text.ids)) / np.maximum(degree, 1)
+    words, others = side.ids - BREAK, other.ids - BREAK  # Now none is negative.
+    degree, given = np.diff(side.first), others[side.partners]
+    pair, firsts = number_keys(ngram_keys(given, words[side.tokens]))
+    totals = np.bincount(np.append(given, others[np.diff(other.first) == 0]))
+    probability = _rounded(np.bincount(pair) / totals[given[firsts]])
+    weights = np.bincount(side.tokens, probability[pair], len(degree)) / np.maximum(degree, 1)
+    unlinked = words[degree == 0]
+    weights[degree == 0] = _rounded(np.bincount(unlinked) / len(unlinked))[unlinked]
+    return weights
 
 
-@kernel(_nrt=False)
-def _compare_links(side: Side, found: np.ndarray, column: int, a: int, b: int) -> int:
+@kernel
+def _compare_links(
+    first: np.ndarray, partners: np.ndarray, spans: np.ndarray, a: int, b: int
+) -> int:
     """Order two occurrences of one pair by their inner links, as lists of lists of positions."""
-    shift = found[a, 1 - column] - found[b, 1 - column]
-    for n in range(found[a, 2 + column]):
-        p, q = found[a, column] + n, found[b, column] + n
-        size_a, size_b = side.first[p + 1] - side.first[p], side.first[q + 1] - side.first[q]
+    shift = spans[a, OTHER_START] - spans[b, OTHER_START]
+    for n in range(spans[a, LENGTH]):
+        p, q = spans[a, START] + n, spans[b, START] + n
+        size_a, size_b = first[p + 1] - first[p], first[q + 1] - first[q]
         for k in range(min(size_a, size_b)):
-            gap = side.partners[side.first[p] + k] - side.partners[side.first[q] + k] - shift
+            gap = partners[first[p] + k] - partners[first[q] + k] - shift
             if gap:
                 return gap
         if size_a != size_b:
@@ -45,55 +49,44 @@ def _compare_links(side: Side, found: np.ndarray, column: int, a: int, b: int) -
     return 0
 
 
-@kernel(_nrt=False)
+@kernel
 def _vote(
     side: Side,
     weights: np.ndarray,
-    found: np.ndarray,
-    column: int,
+    spans: np.ndarray,
     groups: np.ndarray,
-    kinds: np.ndarray,
-    votes: np.ndarray,
+    tally: np.ndarray,
+    products: np.ndarray,
     chosen: np.ndarray,
-    result: np.ndarray,
 ) -> None:
-    for g in range(len(groups) - 1):
-        best, seen = groups[g], 0
-        if found[best, 2] * found[best, 3] > 1:
-            for row in range(groups[g], groups[g + 1]):
-                k = 0
-                while k < seen and _compare_links(side, found, column, row, kinds[k]):
-                    k += 1
-                if k == seen:
-                    kinds[k], votes[k] = row, 0
-                    seen += 1
-                votes[k] += 1
-            most = votes[0]
-            for k in range(1, seen):
-                if votes[k] > most or (
-                    votes[k] == most and _compare_links(side, found, column, kinds[k], best) > 0
-                ):
-                    best, most = kinds[k], votes[k]
-        chosen[g], result[g] = best, 1.0
-        for n in range(found[best, 2 + column]):
-            result[g] *= weights[found[best, column] + n]
+    first, partners, kinds, votes = side.first, side.partners, tally[0], tally[1]
+    for g in range(len(chosen)):
+        best, seen, most = groups[g], 0, 0
+        single_words = spans[best, LENGTH] == spans[best, OTHER_LENGTH] == 1  # They have one link.
+        for row in range(best, best if single_words else groups[g + 1]):
+            k = 0
+            while k < seen and _compare_links(first, partners, spans, row, kinds[k]):
+                k += 1
+            if k == seen:
+                kinds[k], votes[k], seen = row, 0, seen + 1
+            votes[k] += 1
+            if votes[k] > most or (
+                votes[k] == most and _compare_links(first, partners, spans, row, best) > 0
+            ):
+                best, most = row, votes[k]
+        chosen[g] = best
+        for n in range(spans[best, LENGTH]):
+            products[g] *= weights[spans[best, START] + n]
 
 
 def lexical_weights(
-    side: Side, weights: np.ndarray, found: np.ndarray, column: int, groups: np.ndarray
+    side: Side, weights: np.ndarray, spans: np.ndarray, groups: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each pair's weight under its most frequent inner links, and an occurrence that has them.
 
-    Pair ``g`` occurs in ``found[groups[g]:groups[g + 1]]``, and ``column`` holds the starts on
-    ``side``. Ties go to the links that sort last, as in Moses.
+    Pair ``g`` occurs in ``spans[groups[g]:groups[g + 1]]``, whose own side is ``side``. As in
+    Moses, ties go to the links that sort last.
     """
-    result, chosen = np.empty(len(groups) - 1), np.empty(len(groups) - 1, np.int64)
-
-    def vote(block: tuple[int, int]) -> None:
-        start, stop = block
-        own = groups[start : stop + 1]
-        kinds, votes = np.empty((2, np.diff(own).max()), np.int64)
-        _vote(side, weights, found, column, own, kinds, votes, chosen[start:], result[start:])
-
-    list(map_threads(vote, blocks(len(result), 200_000)))
-    return result, chosen
+    products, chosen = np.ones(len(groups) - 1), np.empty(len(groups) - 1, np.int64)
+    _vote(side, weights, spans, groups, np.empty((2, len(spans)), np.int64), products, chosen)
+    return products, chosen

@@ -4,38 +4,32 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from itertools import count, zip_longest
 
 import numpy as np
 
 from alignlib._support.files import FilePath, write_chunks
-from alignlib._support.hashing import number_spans
-from alignlib._support.kernels import blocks, kernel, map_threads
+from alignlib._support.kernels import blocks, map_threads
 from alignlib._support.progress import progress
 from alignlib.formats.lines import line_error, read_blocks
 from alignlib.phrases.columns import ROWS_AT_A_TIME, Column, lines, numbers
+from alignlib.text.ngrams import Ngrams
 from alignlib.text.sentences import Text, offsets_of
-from alignlib.translation.ngram_model import MARKERS, MAX_ORDER, LanguageModel, Trie
+from alignlib.translation.ngram_model import MARKERS, MAX_ORDER, LanguageModel
 
 UNLISTED = -100.0  # KenLM's log probability for unknown words in a model with no <unk>
-_MINUS, _POINT, _ZERO, _SPACE, _TAB, _NEWLINE, _RETURN = b"-.0 \t\n\r"
+_LINE_END = b"\xff"  # No UTF-8 text has this byte.
 _HEADING = re.compile(r"^[ \t]*\\(\d+-grams:|end\\).*", re.MULTILINE)
 _COUNT = re.compile(r"^\s*ngram\s*(\d+)\s*=\s*(\d+)", re.MULTILINE)
 
 
 def _format_ngrams(model: LanguageModel, words: Column, n: int, block: tuple[int, int]) -> bytes:
-    nodes = history = np.arange(*block) + model.ngrams.levels[n]
-    ids = np.empty((len(nodes), n), np.int32)
-    for k in reversed(range(n)):
-        ids[:, k], history = model.ngrams.word[history], model.ngrams.context[history]
-    columns = [
-        numbers(model.log_prob[nodes, None], 7),
-        words.join(ids.ravel(), np.arange(0, ids.size + 1, n)),
-    ]
+    rows = np.arange(*block) + model.ngrams.levels[n]
+    text = model.ngrams.text(rows, model.words)
+    columns = [numbers(model.log_prob[rows, None], 7), words.join(text.ids, text.offsets)]
     if n < model.order:
-        columns.append(numbers(model.backoff[nodes, None], 7))
+        columns.append(numbers(model.backoff[rows, None], 7))
     return lines(columns, "\t")
 
 
@@ -60,7 +54,7 @@ def write_arpa(model: LanguageModel, path: FilePath) -> None:
 def _runs(path: FilePath, encoding: str) -> Iterator[tuple[int, int, str]]:
     """Runs of lines within a section: its order (0 for the header), a line number, and text."""
     n, line = 0, 1
-    for block in read_blocks(path, encoding):
+    for block in read_blocks(path, encoding, option="--model-encoding"):
         pieces = _HEADING.split(block) if "\\" in block else [block]
         for run, heading in zip_longest(pieces[::2], pieces[1::2]):
             yield n, line, run
@@ -74,63 +68,30 @@ def _runs(path: FilePath, encoding: str) -> Iterator[tuple[int, int, str]]:
     raise ValueError(f"{path} has no \\end\\ line: it is cut off, or not an ARPA text file")
 
 
-@kernel(_nrt=False)
-def _scan(data: np.ndarray, fields: np.ndarray, values: np.ndarray) -> int:
-    """Find each field's line, start and stop. Its value is NaN unless it is a short decimal.
+def _entries(run: str, n: int, index: dict[bytes, int]) -> tuple[np.ndarray, np.ndarray]:
+    """The word ids and the two numbers on some lines of n-grams, or a ValueError.
 
-    Only ASCII white space ends a field, since other tools' words may contain other kinds.
+    Bytes split at ASCII white space only. Other tools' words may contain other kinds.
     """
-    found = line = at = 0
-    while at < len(data):
-        start, digits, scale, plain = at, 0, 0, data[at] == _MINUS or data[at] == _ZERO
-        while at < len(data) and not (data[at] == _SPACE or _TAB <= data[at] <= _RETURN):
-            if _ZERO <= data[at] <= _ZERO + 9:
-                digits, scale = 10 * digits + (data[at] - _ZERO), 10 * scale
-            elif data[at] == _POINT and not scale:
-                scale = 1
-            elif at > start:
-                plain = False
-            at += 1
-        if at > start:
-            plain = plain and at - start <= 15 and _ZERO <= data[at - 1] <= _ZERO + 9
-            sign = -1 if data[start] == _MINUS else 1
-            fields[0, found], fields[1, found], fields[2, found] = line, start, at
-            values[found] = sign * digits / max(scale, 1) if plain else np.nan
-            found += 1
-        line += at < len(data) and data[at] == _NEWLINE
-        at += 1
-    return found
-
-
-def _entries(run: str, n: int, index: dict[bytes, int]) -> tuple[np.ndarray, ...]:
-    """Each n-gram's word ids and its two numbers; and the lines, from 0, that hold no n-gram."""
-    text = run.encode()
-    data, room = np.frombuffer(text, np.uint8), len(text) // 2 + 1
-    fields, values = np.empty((3, room), np.int64), np.empty(room)
-    line, start, stop = fields[:, : _scan(data, fields, values)]
-    firsts = np.flatnonzero(np.diff(line, prepend=-1))
-    widths = np.diff(firsts, append=len(line))
-    weighted = widths == n + 2
-    numeric = np.append(firsts, firsts[weighted] + n + 1)
-    for k in numeric[np.isnan(values[numeric])].tolist():
-        with suppress(ValueError):
-            values[k] = float(text[start[k] : stop[k]])
-    pairs = np.zeros((len(firsts), 2))
-    pairs[:, 0], pairs[weighted, 1] = np.split(values[numeric], [len(firsts)])
-    good = (weighted | (widths == n + 1)) & (pairs.max(axis=1) < -UNLISTED)
-    words = np.add.outer(firsts[good], np.arange(1, n + 1)).ravel()
-    numbers, examples = number_spans(data, start[words], stop[words])
-    spans = zip(start[words[examples]].tolist(), stop[words[examples]].tolist(), strict=True)
-    ids = np.array([index[text[a:b]] for a, b in spans], np.int32)[numbers]
-    return ids, np.maximum(pairs, UNLISTED).astype(np.float32), line[firsts[~good]]
+    split = f"\n{run}\n".encode().replace(b"\n", b" %b " % _LINE_END).split()
+    fields = np.fromiter(split, object, len(split))
+    ends = np.flatnonzero(fields == _LINE_END)
+    widths = np.diff(ends) - 1
+    firsts, widths = ends[:-1][widths > 0] + 1, widths[widths > 0]
+    weighted, pairs = widths == n + 2, np.zeros((len(firsts), 2))
+    pairs[:, 0], pairs[weighted, 1] = fields[firsts], fields[firsts[weighted] + n + 1]
+    if not ((weighted | (widths == n + 1)).all() and (pairs < -UNLISTED).all()):
+        raise ValueError
+    words = fields[np.add.outer(firsts, np.arange(1, n + 1)).ravel()].tolist()
+    ids = np.fromiter(map(index.__getitem__, words), np.int32, len(words))
+    return ids, np.maximum(pairs, UNLISTED).astype(np.float32)
 
 
 def _parse(path: FilePath, encoding: str) -> tuple[Text, np.ndarray]:
-    """The listed n-grams, after one row for each marker, and their two numbers."""
-    index: dict[bytes, int] = defaultdict(count().__next__)
-    ids = [np.array([index[marker.encode()] for marker in MARKERS], np.int32)]
-    values = [np.array([[UNLISTED, 0]] * len(MARKERS), np.float32)]
-    orders = [1]
+    """A row for each word and then the listed n-grams, with the two numbers of the listed."""
+    index: dict[bytes, int] = defaultdict(count(len(MARKERS)).__next__)
+    index.update((marker.encode(), n) for n, marker in enumerate(MARKERS))
+    ids, values, orders = [], [np.empty((0, 2), np.float32)], [1]
     promised: Counter[int] = Counter()
     listed: Counter[int] = Counter()
     for n, first, run in progress(_runs(path, encoding), f"reading {path}"):
@@ -138,10 +99,15 @@ def _parse(path: FilePath, encoding: str) -> tuple[Text, np.ndarray]:
             for order, size in _COUNT.findall(run):
                 promised[int(order)] = int(size)
             continue
-        words, pairs, bad = _entries(run, n, index)
-        if len(bad):
+        try:
+            words, pairs = _entries(run, n, index)
+        except ValueError:
             cause = f"expected a log probability, {n} word(s) and at most one back-off weight"
-            raise line_error(path, first + int(bad[0]), cause)
+            for number, line in enumerate(run.split("\n"), first):
+                try:
+                    _entries(line, n, index)
+                except ValueError:
+                    raise line_error(path, number, cause) from None
         ids.append(words)
         values.append(pairs)
         orders.append(n)
@@ -151,7 +117,8 @@ def _parse(path: FilePath, encoding: str) -> tuple[Text, np.ndarray]:
             raise ValueError(
                 f"{path} lists {listed[n]:,} {n}-grams, but its header says {promised[n]:,}"
             )
-    offsets = offsets_of(np.repeat(orders, [*map(len, values)]))
+    offsets = offsets_of(np.repeat(orders, [len(index), *map(len, values[1:])]))
+    ids.insert(0, np.arange(len(index), dtype=np.int32))
     ngrams = Text([word.decode() for word in index], np.concatenate(ids), offsets)
     return ngrams.respelled(partial(unicodedata.normalize, "NFC")), np.concatenate(values)
 
@@ -161,15 +128,19 @@ def read_arpa(path: FilePath, encoding: str = "utf-8") -> LanguageModel:
 
     If it has no ``<unk>``, an unknown word has a log probability of -100, as in KenLM.
     """
-    ngrams, values = _parse(path, encoding)
-    trie, listed = Trie.of_rows(ngrams)
-    log_prob = np.full(len(trie.word), np.nan, np.float32)
-    backoff = np.zeros_like(log_prob)
-    for rows in (slice(len(MARKERS)), slice(len(MARKERS), None)):
-        log_prob[listed[rows]], backoff[listed[rows]] = values[rows].T
-    # A pruned model can list an n-gram without its parts. They score as if backed off.
-    log_prob[0] = UNLISTED
-    for level in map(trie.level, range(1, len(trie.levels) - 1)):
+    text, values = _parse(path, encoding)
+    ngrams, rows = Ngrams.of_rows(text)
+    log_prob, backoff, cost = np.zeros((3, len(ngrams)), np.float32)
+    log_prob[: ngrams.levels[2]], log_prob[ngrams.levels[2] :] = UNLISTED, np.nan
+    listed, suffix = rows[len(rows) - len(values) :], np.zeros(len(ngrams), np.int32)
+    log_prob[listed], backoff[listed] = values.T
+    for level in map(ngrams.level, range(2, ngrams.order + 1)):
+        # A pruned model can list an n-gram without its parts. Back off until a suffix is known.
+        live, context = np.arange(level.start, level.stop), ngrams.prefix[level]
+        while len(live):
+            cost[live] += backoff[context]
+            suffix[live] = found = ngrams.extend(suffix[context], ngrams.word[live])
+            live, context = live[found == 0], suffix[context[found == 0]]
         missing = np.flatnonzero(np.isnan(log_prob[level])) + level.start
-        log_prob[missing] = backoff[trie.context[missing]] + log_prob[trie.suffix[missing]]
-    return LanguageModel(ngrams.words, trie, log_prob, backoff)
+        log_prob[missing] = cost[missing] + log_prob[suffix[missing]]
+    return LanguageModel(text.words, ngrams, log_prob, backoff, suffix)

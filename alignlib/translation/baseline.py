@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from alignlib._cache import cached
 from alignlib.corpus import Corpus
-from alignlib.experiments.cache import cached
+from alignlib.translation.nbest import NBestList
 from alignlib.translation.system import System
-from alignlib.tuning.nbest import NBestList
-from alignlib.tuning.weights import Weights
+from alignlib.translation.weights import Weights
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 from alignlib._support.files import FilePath
 from alignlib.formats.lines import line_error
 from alignlib.translation.search import MAX_DISTORTION
-from alignlib.tuning.weights import Weights, format_weights, parse_weights, read_ini
+from alignlib.translation.weights import Weights, format_weights, parse_weights, read_ini
 
 REORDERING, LANGUAGE_MODEL, TABLE = "LexicalReordering", "KENLM", "PhraseDictionaryMemory"
 UNKNOWN_WORDS = "UnknownWordPenalty"
@@ -26,6 +26,7 @@ FILES = {
     TABLE: "phrase-table.gz",
 }
 DISTORTION_LIMIT, TABLE_LIMIT = 6, 20
+ESCAPED = "# The target words were escaped for Moses, and alignlib restores them."
 
 _SAME_AS = {"SRILM": LANGUAGE_MODEL, "IRSTLM": LANGUAGE_MODEL}  # All three read ARPA.
 _REORDERING_TYPES = [
@@ -39,11 +40,13 @@ _REORDERING_TYPES = [
 class Config:
     """What a moses.ini says. ``names`` and ``paths`` are by feature type."""
 
+    ini: FilePath
     names: dict[str, str]
     paths: dict[str, Path]
     weights: dict[str, list[float]]
     distortion_limit: int
     table_limit: int
+    escaped: bool  # whether it has the `ESCAPED` comment
 
 
 def _whole_number(name: str, text: str, least: int, most: int) -> int:
@@ -81,7 +84,8 @@ def _model_file(ini: FilePath, written: str) -> Path:
 
 
 def read_config(path: FilePath, encoding: str = "utf-8") -> Config:
-    """Read a moses.ini, and refuse a model that the decoder would get wrong."""
+    """Read a moses.ini, or a folder's, and refuse a model that the decoder would get wrong."""
+    path = Path(path, "moses.ini") if Path(path).is_dir() else path
     sections = read_ini(path, encoding)
     names, paths = {}, {}
     distortion_limit, table_limit, number = -1, TABLE_LIMIT, 0
@@ -104,11 +108,13 @@ def read_config(path: FilePath, encoding: str = "utf-8") -> Config:
         if kind not in names:
             raise ValueError(f"{path} has no {kind} line in a [feature] section")
     return Config(
+        path,
         names,
         paths,
         parse_weights(path, sections),
         MAX_DISTORTION if distortion_limit < 0 else distortion_limit,
         table_limit or 10**9,
+        any(text == ESCAPED for _, text in sections.get("#", [])),
     )
 
 

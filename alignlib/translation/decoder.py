@@ -95,7 +95,7 @@ def decode(
     distortion_limit: int,
     table_limit: int,
 ) -> Iterator[Translations]:
-    """Yield each sentence's translations. All share one list of words."""
+    """Yield each sentence's translations."""
     settings = Settings(
         float(weights[LANGUAGE_MODEL] * LN_10), float(weights[DISTORTION]), distortion_limit, beam
     )

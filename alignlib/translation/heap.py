@@ -7,7 +7,7 @@ from alignlib._support.kernels import kernel
 ENTRY = np.dtype([("priority", np.float64), ("item", np.int64)])
 
 
-@kernel(_nrt=False)
+@kernel
 def push(heap: np.ndarray, size: int, priority: float, item: int) -> None:
     """Add an item to a heap of ``size`` entries."""
     while size > 0 and heap[(size - 1) >> 1].priority < priority:
@@ -16,7 +16,7 @@ def push(heap: np.ndarray, size: int, priority: float, item: int) -> None:
     heap[size].priority, heap[size].item = priority, item
 
 
-@kernel(_nrt=False)
+@kernel
 def replace_top(heap: np.ndarray, size: int, priority: float, item: int) -> None:
     """Put an item in the place of the first one."""
     at, child = 0, 1
@@ -29,7 +29,7 @@ def replace_top(heap: np.ndarray, size: int, priority: float, item: int) -> None
     heap[at].priority, heap[at].item = priority, item
 
 
-@kernel(_nrt=False)
+@kernel
 def pop(heap: np.ndarray, size: int) -> int:
     """Remove and return the first item of a heap of ``size`` entries."""
     item = heap[0].item

@@ -1,12 +1,12 @@
 """Translation options: the phrase pairs that fit some sentences, scored under some weights."""
 
 from dataclasses import dataclass
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from alignlib.phrases.table import PhraseTable, best_in_groups
+from alignlib.text.joining import concatenated
 from alignlib.text.sentences import Text, offsets_of, take_rows
 from alignlib.translation.ngram_model import LanguageModel
 
@@ -60,14 +60,6 @@ def _logarithm(probabilities: np.ndarray) -> np.ndarray:
     return np.log(np.maximum(probabilities, np.exp(FLOOR)))
 
 
-def _with_copies(phrases: Text, text: Text, copied: np.ndarray) -> Text:
-    """The phrases, followed by each word of ``text`` with an id in ``copied``."""
-    index = dict(zip(phrases.words, count()))
-    ids = np.array([index.setdefault(word, len(index)) for word in text.words], np.int32)[copied]
-    lengths = np.append(phrases.lengths, np.ones_like(ids))
-    return Text(list(index), np.append(phrases.ids, ids), offsets_of(lengths))
-
-
 def collect_options(
     table: PhraseTable, model: LanguageModel, text: Text, weights: np.ndarray, limit: int
 ) -> Options:
@@ -84,7 +76,7 @@ def collect_options(
     entries, groups = take_rows(table.offsets, rows)
     groups = np.append(groups, len(entries) + 1 + np.arange(len(unknown)))
     phrases = table.target_phrases[table.target[entries]]
-    targets = _with_copies(phrases, text, unknown)
+    targets = concatenated([phrases, Text(text.words, unknown, np.arange(len(unknown) + 1))])
 
     features = np.zeros((len(targets), len(weights)))
     features[: len(entries), TRANSLATION:] = _logarithm(table.scores[entries])

@@ -7,18 +7,18 @@ repeat that one's translations at a lower score, and is dropped.
 
 import numpy as np
 
-from alignlib._support.hashing import SPREAD, probe
+from alignlib._support.hashing import SPREAD, mix, probe
 from alignlib._support.kernels import kernel
 from alignlib.text.sentences import offsets_of
 from alignlib.translation.heap import ENTRY, pop, push
 from alignlib.translation.options import Choices
-from alignlib.translation.search import SLOT, Lattice, mix
+from alignlib.translation.search import SLOT, Lattice
 
 # An edge, the step that follows it, and a hash of the words of all the steps that follow.
 STEP = np.dtype([("words", np.int64), ("edge", np.int32), ("following", np.int32)])
 
 
-@kernel(_nrt=False)
+@kernel
 def _follow(
     lattice: Lattice,
     choices: Choices,

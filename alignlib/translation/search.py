@@ -9,17 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alignlib._support.hashing import SPREAD, probe, slot_of
+from alignlib._support.hashing import SPREAD, mix, probe, slot_of
 from alignlib._support.kernels import kernel
 from alignlib.phrases.extraction import DISCONTINUOUS, MONOTONE, SWAP
+from alignlib.text.ngrams import ngram_key
 from alignlib.translation.heap import ENTRY, pop, push, replace_top
-from alignlib.translation.ngram_model import (
-    ARC,
-    END,
-    Automaton,
-    advance,
-    arc_key,
-)
+from alignlib.translation.ngram_model import ARC, END, Automaton, advance
 from alignlib.translation.options import Choices
 
 # Nothing is covered further than the distortion limit past the first gap, so one integer holds
@@ -89,7 +84,7 @@ def new_memo() -> np.ndarray:
     return np.zeros(1 << 15, ARC)
 
 
-@kernel(_nrt=False)
+@kernel
 def _estimate_futures(spans: np.ndarray, choices: Choices, futures: np.ndarray) -> None:
     """The best score for each span, with phrases in order and no context between them."""
     for i in range(len(spans) - 1, -1, -1):
@@ -104,7 +99,7 @@ def _estimate_futures(spans: np.ndarray, choices: Choices, futures: np.ndarray) 
                             futures[i, n] = best + rest
 
 
-@kernel(_nrt=False)
+@kernel
 def _future(futures: np.ndarray, gap: int, mask: int) -> float:
     total, run = 0.0, 0
     while mask:
@@ -117,7 +112,7 @@ def _future(futures: np.ndarray, gap: int, mask: int) -> float:
     return total + futures[gap, 0]
 
 
-@kernel(_nrt=False)
+@kernel
 def _list_moves(
     spans: np.ndarray,
     choices: Choices,
@@ -160,14 +155,14 @@ def _list_moves(
     return size
 
 
-@kernel(_nrt=False)
+@kernel
 def _read_phrase(
     model: Automaton, memo: np.ndarray, words: np.ndarray, first: int, last: int, state: int
 ) -> tuple[float, int]:
     """The log probability of an option's words in ``state``, and the state after them."""
     total = 0.0
     for p in range(first, last):
-        key = arc_key(state, words[p].model)
+        key = ngram_key(state, words[p].model)
         arc = memo[slot_of(key, len(memo))]
         if arc.key != key:
             arc.key = key
@@ -178,14 +173,7 @@ def _read_phrase(
     return total, state
 
 
-@kernel(_nrt=False)
-def mix(key: int, value: int) -> int:
-    """Fold a value into a 64-bit hash, which is never zero."""
-    key = (key ^ value) * SPREAD
-    return key ^ (key >> 29) | 1
-
-
-@kernel(_nrt=False)
+@kernel
 def _try_moves(
     model: Automaton,
     choices: Choices,
@@ -243,7 +231,7 @@ def _try_moves(
     return count
 
 
-@kernel(_nrt=False)
+@kernel
 def _fill_stacks(
     spans: np.ndarray,
     model: Automaton,

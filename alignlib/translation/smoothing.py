@@ -5,18 +5,11 @@ from collections.abc import Iterable
 import numpy as np
 
 from alignlib._support import checks
+from alignlib.text.ngrams import Ngrams, with_breaks
 from alignlib.text.sentences import Sentence, Text
-from alignlib.translation.ngram_model import (
-    BEGIN,
-    END,
-    MARKERS,
-    MAX_ORDER,
-    NEVER,
-    UNKNOWN,
-    LanguageModel,
-    Trie,
-)
+from alignlib.translation.ngram_model import BEGIN, END, MARKERS, MAX_ORDER, UNKNOWN, LanguageModel
 
+NEVER = -99.0  # ARPA's log probability for <s>
 FALLBACK_DISCOUNTS = (0.0, 0.5, 1.0, 1.5)
 
 
@@ -67,25 +60,26 @@ def kneser_ney(sentences: Iterable[Sentence] | Text, order: int = 4) -> Language
         raise ValueError("sentences must not be empty")
     text.check_words("sentences")
     text = _marked(text)
-    trie, nodes = Trie.of(text, order)
-    size = len(trie.word)
+    ngrams, found = Ngrams.of(with_breaks(text), order)
+    size, suffix = len(ngrams), np.zeros(len(ngrams), np.int32)
+    suffix[found[1:, :-1]], suffix[0] = found[:-1, 1:], 0
 
     # A lower order counts the different words seen before an n-gram. Nothing comes before <s>.
-    counts = np.bincount(trie.suffix, minlength=size)
-    counts += np.bincount(nodes[:-1, -1], minlength=size)
-    counts += np.bincount(nodes[text.offsets[:-2], :-1].ravel(), minlength=size)
+    counts = np.bincount(suffix, minlength=size)
+    counts += np.bincount(found[-1, :-1], minlength=size)
+    counts += np.bincount(found[:-1, text.offsets[:-2]].ravel(), minlength=size)
     counts[1 + BEGIN] = 0
 
     probability, weight = np.empty(size), np.ones(size)
     probability[0] = 1 / (len(text.words) - 1)
     for n in range(1, order + 1):
-        level, shorter = trie.level(n), trie.level(n - 1)
-        context, width = trie.context[level] - shorter.start, shorter.stop - shorter.start
+        level, shorter = ngrams.level(n), ngrams.level(n - 1)
+        context, width = ngrams.prefix[level] - shorter.start, shorter.stop - shorter.start
         discount = _discounts(counts[level])[np.minimum(counts[level], 3)]
         total = np.bincount(context, counts[level], width)
         np.divide(np.bincount(context, discount, width), total, weight[shorter], where=total > 0)
         kept = (counts[level] - discount) / total[context]
-        probability[level] = kept + weight[shorter][context] * probability[trie.suffix[level]]
-    log_prob = np.log10(probability).astype(np.float32)
+        probability[level] = kept + weight[shorter][context] * probability[suffix[level]]
+    log_prob, backoff = np.log10([probability, weight]).astype(np.float32)
     log_prob[1 + BEGIN] = NEVER
-    return LanguageModel(text.words, trie, log_prob, np.log10(weight).astype(np.float32))
+    return LanguageModel(text.words, ngrams, log_prob, backoff, suffix)

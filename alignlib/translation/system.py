@@ -1,48 +1,40 @@
 """A phrase-based translation system: its models, its weights, and what they translate."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from alignlib._support import checks
-from alignlib._support.files import FilePath, atomic_path
+from alignlib._support.files import FilePath
+from alignlib._support.fingerprints import fingerprint
 from alignlib._support.progress import progress
-from alignlib.alignment import Aligner
-from alignlib.experiments.cache import fingerprint
-from alignlib.phrases import (
-    PhraseTable,
-    escaped,
-    phrase_table,
-    read_phrase_table,
-    write_phrase_table,
-    write_reordering_table,
-)
+from alignlib.phrases.escaping import one_spelling, without_pipes
+from alignlib.phrases.scoring import phrase_table
+from alignlib.phrases.table import PhraseTable
+from alignlib.text.joining import concatenated
 from alignlib.text.links import Links
 from alignlib.text.sentences import ParallelText, Sentence, Text, offsets_of
-from alignlib.translation.arpa import read_arpa, write_arpa
 from alignlib.translation.config import (
     DISTORTION_LIMIT,
-    FILES,
     LABELS,
-    LANGUAGE_MODEL,
     REORDERING,
     TABLE,
     TABLE_LIMIT,
     UNKNOWN_WORDS,
+    Config,
     format_config,
     read_config,
 )
 from alignlib.translation.decoder import Translations, decode
+from alignlib.translation.nbest import NBestList
 from alignlib.translation.ngram_model import LanguageModel
 from alignlib.translation.search import MAX_DISTORTION
 from alignlib.translation.smoothing import kneser_ney
-from alignlib.tuning.nbest import NBestList
-from alignlib.tuning.weights import Weights
+from alignlib.translation.storage import read_models, write_models
+from alignlib.translation.weights import Weights
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,7 +42,6 @@ if TYPE_CHECKING:
 BEAM = 100
 MAX_BEAM = MAX_N = 10_000
 MAX_SEARCH = 1_000_000  # a sentence's words times the larger of beam and n
-MAX_TRAINING_WORDS = 100  # Longer pairs align badly.
 UNTUNED = {  # what Moses' training script writes
     "LexicalReordering0": [0.3] * 6,
     "Distortion0": [0.3],
@@ -113,7 +104,7 @@ class System:
         ----------
         parallel_text : ParallelText
         links : Links, optional
-            By default `alignlib.Aligner` links the pairs that have up to 100 words a side.
+            By default `alignlib.Aligner` makes them.
         only : sentences, optional
             All that the system will translate. It then needs far less time and memory.
         max_length : int
@@ -124,21 +115,22 @@ class System:
             How many to keep for each source phrase, by the product of their four scores.
         """
         checks.integer("translations", translations)
-        pairs = ParallelText(escaped(parallel_text.source), escaped(parallel_text.target))
+        pairs = ParallelText(
+            without_pipes(parallel_text.source), one_spelling(parallel_text.target)
+        )
         model = kneser_ney(pairs.target, order)
         if links is None:
-            lengths = np.array([pairs.source.lengths, pairs.target.lengths])
-            pairs = pairs[np.flatnonzero(((lengths > 0) & (lengths <= MAX_TRAINING_WORDS)).all(0))]
+            from alignlib.alignment import Aligner
+
             links = Aligner().fit(pairs).align(pairs).links
-        wanted = None if only is None else escaped(Text.from_sentences(only))
-        return cls(
-            phrase_table(pairs, links, max_length, True, only=wanted).best(translations), model
-        )
+        wanted = None if only is None else without_pipes(Text.from_sentences(only))
+        table = phrase_table(pairs, links, max_length, True, only=wanted)
+        return cls(table.best(translations), model)
 
     @classmethod
     def load(
         cls,
-        path: FilePath,
+        path: FilePath | Config,
         *,
         only: Iterable[Sentence] | Text | None = None,
         encoding: str = "utf-8",
@@ -147,38 +139,20 @@ class System:
 
         ``only`` keeps just the phrases that some sentences need.
         """
-        path = Path(path, "moses.ini") if Path(path).is_dir() else path
-        config = read_config(path, encoding)
-        paths = config.paths
-        table = read_phrase_table(paths[TABLE], paths.get(REORDERING), only=only, encoding=encoding)
-        model = read_arpa(paths[LANGUAGE_MODEL], encoding)
+        config = path if isinstance(path, Config) else read_config(path, encoding)
+        models = read_models(config, only, encoding)
         limits = config.distortion_limit, config.table_limit
         try:
-            return cls(table, model, config.weights, *limits, config.names)
+            return cls(*models, config.weights, *limits, config.names)
         except ValueError as error:
-            raise ValueError(f"{path}: {error}") from None
+            raise ValueError(f"{config.ini}: {error}") from None
 
     def save(self, folder: FilePath) -> None:
-        """Write moses.ini, the two tables and the ARPA file into a folder."""
-        folder = Path(folder)
-        folder.mkdir(parents=True, exist_ok=True)
+        """Write moses.ini, the two tables and the ARPA file into a folder: all, or none."""
         weights = {**self._fixed_weights, **self.weights}
         limits = self.distortion_limit, self.table_limit
-        config = format_config(self.names, weights, self.language_model.order, *limits)
-        # An earlier model stays until all the files are whole. The ini then goes first and returns
-        # last, so that a mixture of two models cannot be loaded.
-        with atomic_path(folder / "moses.ini") as ini, ExitStack() as stack:
-            ini.write_bytes(config.encode())
-            scratch = {
-                kind: stack.enter_context(atomic_path(folder / name))
-                for kind, name in FILES.items()
-                if kind in self.names
-            }
-            write_phrase_table(self.table, scratch[TABLE])
-            write_arpa(self.language_model, scratch[LANGUAGE_MODEL])
-            if REORDERING in scratch:
-                write_reordering_table(self.table, scratch[REORDERING])
-            (folder / "moses.ini").resolve().unlink(missing_ok=True)
+        ini = format_config(self.names, weights, self.language_model.order, *limits)
+        write_models(folder, ini, self.table, self.language_model, REORDERING in self.names)
 
     @property
     def _fixed_weights(self) -> Weights:
@@ -208,7 +182,7 @@ class System:
         table, model = self.table, self.language_model
         phrases = table.source_phrases, table.target_phrases, table.source, table.target
         scores = table.scores, table.reordering, model.log_prob, model.backoff
-        return fingerprint([phrases, scores, model.words, model.ngrams])
+        return fingerprint([phrases, scores, model.words, model.ngrams.keys])
 
     def _vector(self, changes: Weights | None) -> np.ndarray:
         """A weight for each of the decoder's columns, and last the one for unknown words."""
@@ -240,7 +214,7 @@ class System:
             )
         models = self.table, self.language_model
         limits = beam, int(self.distortion_limit), int(self.table_limit)
-        found = decode(*models, escaped(text), self._vector(weights), n, *limits)
+        found = decode(*models, without_pipes(text), self._vector(weights), n, *limits)
         return progress(found, "translating", len(text))
 
     def decode(
@@ -267,14 +241,9 @@ class System:
         found = list(self._search(Text.from_sentences(sentences), weights, n, beam))
         if not found:
             return NBestList.build([], [], np.empty((0, sum(self.labels.values()))), self.labels)
-        hypotheses = Text(
-            found[0].hypotheses.words,
-            np.concatenate([one.hypotheses.ids for one in found]),
-            offsets_of(np.concatenate([one.hypotheses.lengths for one in found])),
-        )
         return NBestList.build(
             np.repeat(np.arange(len(found)), [len(one.totals) for one in found]),
-            hypotheses,
+            concatenated([one.hypotheses for one in found]),
             self._listed(np.concatenate([one.features for one in found])),
             self.labels,
             totals=np.concatenate([one.totals for one in found]),

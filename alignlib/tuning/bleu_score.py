@@ -10,8 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from alignlib._support.hashing import probe
 from alignlib._support.kernels import kernel
-from alignlib.text.sentences import Text, offsets_of
+from alignlib.text.joining import concatenated
+from alignlib.text.ngrams import ngram_key
+from alignlib.text.sentences import Text
 
 ORDER = 4
 MATCHES = 2
@@ -19,66 +22,45 @@ COUNTS = MATCHES + ORDER
 WIDTH = COUNTS + ORDER
 
 Sentences = Text | Sequence[str] | Sequence[Sequence[str]]
+# An n-gram of the references, numbered by its slot. `used` counts it in sentence `user`.
+_NGRAM = np.dtype([(name, np.int64) for name in ("key", "allowed", "used", "user")])
 
 
 @kernel(inline="always")
-def _slot(keys: np.ndarray, mask: int, key: int) -> int:
-    """Where a key is, or would go, in an open hash table."""
-    slot = (key * 0x2545F4914F6CDD1D >> 40) & mask
-    while keys[slot] != key and keys[slot] != 0:
-        slot = (slot + 1) & mask
-    return slot
+def _read(table: np.ndarray, words: np.ndarray, user: int, matches: np.ndarray) -> None:
+    """Count a hypothesis' clipped ``matches``. With no room for any, enter a reference."""
+    for first in range(len(words)):
+        slot = -1
+        for n in range(min(ORDER, len(words) - first)):
+            key = ngram_key(slot + 1, words[first + n])
+            slot = probe(table, key)
+            ngram = table[slot]
+            if len(matches) and not ngram.key:
+                break
+            ngram.used, ngram.user = ngram.used + 1 if ngram.user == user else 1, user
+            if len(matches):
+                matches[n] += ngram.used <= ngram.allowed
+            else:
+                ngram.key, ngram.allowed = key, max(ngram.allowed, ngram.used)
 
 
 @kernel
 def _count_matches(
-    tokens: np.ndarray,
-    starts: np.ndarray,
-    ids: np.ndarray,
-    reference_tokens: np.ndarray,
-    reference_starts: np.ndarray,
-    references: int,
-    table: np.ndarray,
-    stats: np.ndarray,
+    tokens: np.ndarray, starts: np.ndarray, lines: np.ndarray, table: np.ndarray, stats: np.ndarray
 ) -> None:
-    """Clip each row's n-grams against a trie of its references, kept in a hash table."""
-    keys, allowed, used, user = table[0], table[1], table[2], table[3]
-    sentences = (len(reference_starts) - 1) // references
-    mask = 0
-    visit = 0  # Counts in `used` belong to the text whose visit is in `user`.
-    for row in range(len(ids)):
-        if row == 0 or ids[row] != ids[row - 1]:
-            for slot in range(mask + 1):
-                keys[slot] = allowed[slot] = 0
+    """The first sentences are hypotheses, and ``lines[row]`` are the references of each."""
+    own = table
+    for row in range(len(lines)):
+        if row == 0 or lines[row, 0] != lines[row - 1, 0]:
             length = 0
-            for line in range(ids[row], references * sentences, sentences):
-                length += reference_starts[line + 1] - reference_starts[line]
-            mask = 1
-            while mask < 4 * ORDER * length:
-                mask = 2 * mask + 1
-            for line in range(ids[row], references * sentences, sentences):
-                visit += 1
-                end = reference_starts[line + 1]
-                for first in range(reference_starts[line], end):
-                    slot = -1
-                    for position in range(first, min(first + ORDER, end)):
-                        key = ((slot + 1) << 32) + reference_tokens[position] + 1
-                        slot = _slot(keys, mask, key)
-                        keys[slot] = key
-                        used[slot] = used[slot] + 1 if user[slot] == visit else 1
-                        user[slot] = visit
-                        allowed[slot] = max(allowed[slot], used[slot])
-        visit += 1
-        end = starts[row + 1]
-        for first in range(starts[row], end):
-            slot = -1
-            for position in range(first, min(first + ORDER, end)):
-                slot = _slot(keys, mask, ((slot + 1) << 32) + tokens[position] + 1)
-                if keys[slot] == 0:
-                    break
-                used[slot] = used[slot] + 1 if user[slot] == visit else 1
-                user[slot] = visit
-                stats[row, MATCHES + position - first] += used[slot] <= allowed[slot]
+            for line in lines[row]:
+                length += starts[line + 1] - starts[line]
+            own = table[: 4 * ORDER * length + 1]
+            for slot in range(len(own)):
+                own[slot].key = own[slot].allowed = own[slot].user = 0
+            for line in lines[row]:
+                _read(own, tokens[starts[line] : starts[line + 1]], line, stats[row, :0])
+        _read(own, tokens[starts[row] : starts[row + 1]], row, stats[row, MATCHES:])
 
 
 def bleu_statistics(hypotheses: Sentences, *references: Sentences, ids: Any = None) -> np.ndarray:
@@ -112,18 +94,11 @@ def bleu_statistics(hypotheses: Sentences, *references: Sentences, ids: Any = No
     if (ids >= sizes[0]).any():
         raise ValueError(f"references has {sizes[0]:,} lines, too few for the id {ids.max()}")
 
-    unseen = len(text.words)  # No hypothesis has this id, so such words never match.
-    tokens = [
-        np.array([text.word_ids.get(word, unseen) for word in one.words], np.int32)[one.ids]
-        for one in sets
-    ]
-    lengths = np.array([one.lengths for one in sets])
-    table = np.zeros((4, 8 * ORDER * lengths.sum(axis=0).max(initial=0) + 2), np.int64)
+    whole, lengths = concatenated([text, *sets]), np.array([one.lengths for one in sets])
+    lines = np.add.outer(len(text) + ids, sizes[0] * np.arange(len(sets)))
+    table = np.empty(4 * ORDER * lengths.sum(axis=0).max(initial=0) + 1, _NGRAM)
     stats = np.zeros((len(text), WIDTH), np.int32)
-    starts = offsets_of(lengths.ravel())
-    _count_matches(
-        text.ids, text.offsets, ids, np.concatenate(tokens), starts, len(sets), table, stats
-    )
+    _count_matches(whole.ids, whole.offsets, lines, table, stats)
     rising = np.sort(lengths, axis=0)[:, ids]  # A tie goes to the shorter reference.
     stats[:, 0] = text.lengths
     stats[:, 1] = rising[np.abs(rising - text.lengths).argmin(axis=0), np.arange(len(text))]

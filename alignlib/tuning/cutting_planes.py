@@ -12,26 +12,34 @@ _PLANES = 32
 _MAX_ROUNDS = 1000
 
 
-class _Dual:
-    """max <heights, a> - a' gram a / 2 over the simplex. Its size does not grow with features."""
+def _dual_solver() -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    """Solves max <heights, a> - a' gram a / 2 over the simplex, for each plane's share a."""
+    cp = require("cvxpy", "cvxpy", "The cutting-plane optimiser")
+    shares = cp.Variable(_PLANES, nonneg=True)
+    gains, root = cp.Parameter(_PLANES), cp.Parameter((_PLANES, _PLANES))
+    objective = cp.Maximize(gains @ shares - cp.sum_squares(root @ shares) / 2)
+    problem = cp.Problem(objective, [cp.sum(shares) == 1])
 
-    def __init__(self) -> None:
-        cp = require("cvxpy", "cvxpy", "The cutting-plane optimiser")
-
-        self.shares = cp.Variable(_PLANES, nonneg=True)
-        self.heights, self.root = cp.Parameter(_PLANES), cp.Parameter((_PLANES, _PLANES))
-        gain = self.heights @ self.shares - cp.sum_squares(self.root @ self.shares) / 2
-        self.problem = cp.Problem(cp.Maximize(gain), [cp.sum(self.shares) == 1])
-
-    def solve(self, heights: np.ndarray, gram: np.ndarray) -> np.ndarray:
-        """Each plane's share of the solution."""
+    def solve(heights: np.ndarray, gram: np.ndarray) -> np.ndarray:
         scale = max(np.ptp(heights), 1e-6 * gram.max()) or 1.0
-        values, vectors = np.linalg.eigh(gram / scale)
-        self.heights.value = (heights - heights.max()) / scale
-        self.root.value = (vectors * np.sqrt(values.clip(0))).T
-        self.problem.solve(solver="CLARABEL")
-        shares = np.maximum(np.asarray(self.shares.value), 0)
-        return shares / shares.sum()
+        try:
+            values, vectors = np.linalg.eigh(gram / scale)
+            gains.value = (heights - heights.max()) / scale
+            root.value = (vectors * np.sqrt(values.clip(0))).T
+            problem.solve(solver="CLARABEL")
+            status = problem.status
+        except cp.SolverError, ValueError:
+            status = cp.SOLVER_ERROR
+        # Inaccurate shares only cost rounds: any shares give a true bound for the duality gap.
+        if status not in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE):
+            raise ValueError(
+                f"the cutting planes' quadratic program ended with the status {status}; "
+                "use a larger lam, features on like scales, or another optimizer"
+            )
+        found = np.maximum(np.asarray(shares.value), 0)
+        return found / found.sum()
+
+    return solve
 
 
 def minimize_with_planes(
@@ -45,7 +53,7 @@ def minimize_with_planes(
     ``constraint(w)`` gives the most violated ``slack >= loss + <w, difference>`` as that pair.
     The search stops once the duality gap is within ``tolerance``.
     """
-    dual = _Dual()
+    solve_dual = _dual_solver()
     # With w = anchor + shift, a plane is height + <slope, shift>. Plane 0 stays slack >= 0.
     heights, slopes = np.zeros(_PLANES), np.zeros((_PLANES, len(anchor)))
     shares, shift, slack = np.eye(_PLANES)[0], np.zeros(len(anchor)), 0.0
@@ -65,7 +73,7 @@ def minimize_with_planes(
             slopes[kept] += part * (slopes[free] - slopes[kept])
         along = difference @ anchor
         heights[free], slopes[free], idle[free] = loss + along, difference - along * anchor, 0
-        shares = dual.solve(heights, slopes @ slopes.T / lam)
+        shares = solve_dual(heights, slopes @ slopes.T / lam)
         shift = -(shares @ slopes) / lam
         slack = shares @ (heights + slopes @ shift)
     warnings.warn(

@@ -1,5 +1,6 @@
 """The outer loop of tuning: decode, merge with the earlier lists, tune, and repeat."""
 
+import hashlib
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
@@ -10,12 +11,12 @@ from alignlib._support import checks
 from alignlib._support.files import FilePath, write_text
 from alignlib._support.progress import progress
 from alignlib.text.sentences import Text
+from alignlib.translation.nbest import NBestList
+from alignlib.translation.nbest_file import format_nbest, read_nbest
+from alignlib.translation.weights import Weights
 from alignlib.tuning.bleu_score import Sentences
 from alignlib.tuning.error_rate import mert
-from alignlib.tuning.nbest import NBestList, digest_of
-from alignlib.tuning.nbest_file import format_nbest, read_nbest
 from alignlib.tuning.tuning_set import Tuner, TuningSet
-from alignlib.tuning.weights import Weights
 
 _VERSION = 1
 
@@ -33,6 +34,8 @@ class Round:
 def _saved_rounds(folder: Path, run: str) -> list[Round]:
     path = folder / "rounds.json"
     if not path.exists():
+        for stale in folder.glob("round-*.nbest.gz"):
+            raise ValueError(f"{stale} is from a run that has no rounds.json; use an empty folder")
         return []
     try:
         state = json.loads(path.read_text("utf-8"))
@@ -96,12 +99,14 @@ def tune_system(
     if isinstance(references, Text) or any(isinstance(one, str) for one in references):
         raise ValueError("references must be a list of sets of references, such as [sentences]")
     texts = [Text.from_sentences(one) for one in references]
-    run = digest_of(
+    described = (
         [list(text) for text in texts],
         {label: list(map(float, values)) for label, values in initial.items()},
         getattr(tuner, "__name__", None) or repr(tuner),
         sorted(settings.items()),
     )
+    # How version 1 of rounds.json names a run. Any other digest would disown saved folders.
+    run = hashlib.sha256("".join(map(repr, described)).encode()).hexdigest()
     rounds: list[Round] = []
     if folder is not None:
         folder = Path(folder)

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
+from alignlib._support.digests import digest
 from alignlib._support.kernels import kernel
 from alignlib.text.sentences import take_rows
+from alignlib.translation.nbest import NBestList
 from alignlib.tuning.bleu_score import Sentences, bleu, bleu_statistics
-from alignlib.tuning.nbest import NBestList, digest_of
 
 
 @kernel
@@ -77,7 +78,8 @@ class TuningSet:
     @cached_property
     def fingerprint(self) -> str:
         """A digest of the contents, for cache keys."""
-        return digest_of(self.names, self.offsets, self.columns, self.sparse, self.stats)
+        sparse = self.sparse.data, self.sparse.indices, self.sparse.indptr
+        return digest(repr(self.names), self.offsets, self.columns, self.stats, *sparse)
 
     @cached_property
     def matrix(self) -> csr_array:

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from alignlib.cli import main
-from alignlib.phrases import read_phrase_table
+from alignlib.corpus import read_links, read_parallel
+from alignlib.phrases import format_phrase_table, phrase_table, read_phrase_table
 from alignlib.phrases.columns import lines, numbers
 
 
@@ -24,7 +25,7 @@ def read(folder, text, **options):
 
 @given(st.lists(st.floats(-1e100, 1e100).filter(lambda x: abs(x) > 1e-100), min_size=1))
 def test_numbers_are_printed_as_c_prints_them(values):
-    values = [float(f"{value:g}") for value in values] + [0, 1, 100, 0.9999999, 1e-4, 1e-5, 1e6]
+    values = [*values, 0, 1, 100, 0.9999999, 1e-4, 1e-5, 1e6]
     assert lines([numbers(np.array([values]))], "").decode().split() == [f"{v:g}" for v in values]
 
 
@@ -72,9 +73,56 @@ def test_only_keeps_the_phrases_of_a_text(tmp_path, capsys):
     assert [line[:7] for line in capsys.readouterr().out.splitlines()] == ["a ||| x", "b ||| y"]
 
 
-def test_no_links_give_an_empty_table(tmp_path, capsys):
-    assert run(tmp_path, "a\n", "x\n", "\n", "--reordering", tmp_path / "reordering") == 0
-    assert capsys.readouterr().out == (tmp_path / "reordering").read_text() == ""
+@pytest.mark.parametrize("texts", [("", "", ""), ("a\n", "x\n", "\n")])
+def test_a_table_is_not_replaced_by_an_empty_one(tmp_path, write, texts):
+    old = write("table", "OLD")
+    assert run(tmp_path, *texts, "-o", old, "--reordering", tmp_path / "turns") == 1
+    assert old.read_text() == "OLD"
+    assert not (tmp_path / "turns").exists()
+
+
+def test_pairs_without_links_are_named(tmp_path, capsys):
+    assert run(tmp_path, "a\nb\n\nc\n", "x\ny\nz\nw\n", "0-0\n\n\n0-0\n") == 0
+    assert "no phrases: 2-3" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("word", "spelled"),
+    [
+        ("[1]", "&#91;1&#93;"),
+        ("<b>", "&lt;b&gt;"),
+        ("R&D", "R&amp;D"),
+        ("&amp;&apos;s", "&amp;&apos;s"),
+        ("it's", "it's"),
+    ],
+)
+def test_moses_syntax_is_escaped_once(tmp_path, capsys, word, spelled):
+    run(tmp_path, word, word, "0-0", "--reordering", tmp_path / "turns")
+    printed = capsys.readouterr().out
+    assert printed.split(" ||| ")[:2] == [spelled] * 2
+    assert (tmp_path / "turns").read_text().split(" ||| ")[:2] == [spelled] * 2
+    assert read(tmp_path, printed, only=[word]).translations(word).target.tolist() == [spelled]
+
+
+def test_a_table_in_parts_is_the_sorted_whole(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("alignlib.phrases.files._SPANS_AT_A_TIME", 30)
+    monkeypatch.setattr("alignlib.phrases.files.ROWS_AT_A_TIME", 40)
+    words = ["a", "a!", "a\x01", "ab", "Z", "[", "~", "é", "語", "{"]
+    sides = np.random.default_rng(0).choice(words, (2, 30, 4))
+    source, target = ("".join(" ".join(row) + "\n" for row in side) for side in sides)
+    assert run(tmp_path, source, target, "0-0 1-2 3-3\n" * 30) == 0
+    printed = capsys.readouterr().out.encode()
+    assert printed.splitlines() == sorted(printed.splitlines())
+    text = read_parallel(tmp_path / "source", tmp_path / "target")
+    assert printed == b"".join(
+        format_phrase_table(phrase_table(text, read_links(tmp_path / "links")))
+    )
+
+
+def test_only_is_tokenised_with_the_corpus(tmp_path, write, capsys):
+    options = "--tokenize", "--max-length", 1, "--only", write("only", "(b)")
+    assert run(tmp_path, "a b.", "x y.", "0-0 1-1 2-2", *options) == 0
+    assert capsys.readouterr().out.startswith("b ||| y")
 
 
 def test_a_link_past_the_end_leaves_no_file(tmp_path, capsys):

@@ -117,6 +117,16 @@ def test_only_filters_and_find_looks_up(corpus, sentences):
     assert set(map(tuple, whole.source_phrases[rows[rows >= 0]])) == {f for f, _ in expected}
 
 
+@given(aligned_corpora())
+def test_the_size_of_the_parts_changes_nothing(corpus):
+    whole = build(*corpus, 3, True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("alignlib.phrases.scoring._SPANS_AT_A_TIME", 3)
+        parts = build(*corpus, 3, True)
+    assert entries(parts) == entries(whole)
+    np.testing.assert_array_equal(parts.scores, whole.scores)
+
+
 def test_translations_and_best():
     table = build([("a", "x"), ("a", "y"), ("a", "y"), ("b", "x")], [{(0, 0)}] * 4)
     assert table.translations("a")["target"].tolist() == ["y", "x"]

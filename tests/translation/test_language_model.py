@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from alignlib.corpus import read_lines
 from alignlib.formats import lines
 from alignlib.translation import kneser_ney, read_arpa, write_arpa
+from tests.benchmarks.kenlm_peer import kenlm_scores, peer_python
 
 # It has no <unk>, and lists "b a b" with neither "b a" nor a back-off weight for "a b".
 PRUNED = """
@@ -117,20 +118,24 @@ def test_a_written_model_reads_back(tmp_path, name, order):
     np.testing.assert_allclose(read_arpa(tmp_path / name).score(test), model.score(test), rtol=1e-6)
 
 
+needs_kenlm = pytest.mark.skipif(not peer_python(), reason="ALIGNLIB_PEERS has no kenlm")
+
+
+@needs_kenlm
 def test_scores_equal_kenlms(tmp_path):
-    kenlm = pytest.importorskip("kenlm")
     model, test = kneser_ney(zipfian(2000, 0), 5), zipfian(300, 1) + [["unseen", "w1"]]
     write_arpa(model, tmp_path / "model")
-    peer = kenlm.Model(str(tmp_path / "model"))
-    assert model.score(test) == pytest.approx([peer.score(" ".join(s)) for s in test], abs=1e-4)
+    expected = kenlm_scores(tmp_path / "model", [*map(" ".join, test)])["scores"]
+    assert model.score(test) == pytest.approx(expected, abs=1e-4)
 
 
+@needs_kenlm
 def test_a_real_pruned_model_scores_as_in_kenlm(real_data):
-    kenlm = pytest.importorskip("kenlm")
     path = real_data / "oracles/decoder/europarl.lm"
     test = [" ".join(x.lower().split()) for x in read_lines(real_data / "europarl-fr-en/dev.en.gz")]
-    peer = kenlm.Model(str(path))
-    assert read_arpa(path).score(test) == pytest.approx(list(map(peer.score, test)), rel=1e-5)
+    assert read_arpa(path).score(test) == pytest.approx(
+        kenlm_scores(path, test)["scores"], rel=1e-5
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,14 @@
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from alignlib.cli import main
 from alignlib.corpus import Links, ParallelText, load_translation_corpus, read_lines
-from alignlib.translation import System, baseline_lists
+from alignlib.translation import System, baseline_lists, kneser_ney, write_arpa
+from alignlib.translation.config import FILES
 from alignlib.tuning import corpus_bleu, read_nbest
 
 PAIRS = ParallelText.from_sentences(
@@ -149,7 +151,7 @@ def test_a_failed_save_keeps_the_earlier_model(system, tmp_path, monkeypatch):
 
     system.save(tmp_path)
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-    monkeypatch.setattr("alignlib.translation.system.write_arpa", full_disk)
+    monkeypatch.setattr("alignlib.translation.storage.write_arpa", full_disk)
     with pytest.raises(OSError, match="no space"):
         replace(system, table=system.table.best(1)).save(tmp_path)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
@@ -161,3 +163,80 @@ def test_the_configuration_can_come_from_a_pipe(system, tmp_path, monkeypatch):
     with open("moses.ini") as ini:
         monkeypatch.setattr("sys.stdin", ini)
         assert System.load("-").labels == system.labels
+
+
+@pytest.mark.parametrize("config", ["model", "model/moses.ini"])
+@pytest.mark.parametrize("name", ["moses.ini", *FILES.values()])
+def test_no_file_of_the_model_is_written_over(system, tmp_path, write, capsys, config, name):
+    system.save(tmp_path / "model")
+    output = tmp_path / "model" / name
+    before, files = output.read_bytes(), [write("input", "le"), "-f", tmp_path / config]
+    assert main(["translate", *map(str, files), "-o", str(output)]) == 1
+    assert "is also the input" in capsys.readouterr().err
+    assert output.read_bytes() == before
+
+
+def test_empty_input_replaces_no_file(translate, write):
+    assert "no lines" in translate("", "-o", old := write("out", "OLD"))
+    assert old.read_text() == "OLD"
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_the_encoding_is_the_texts_alone(translate, write, encoding):
+    options = "--encoding", encoding, "--weights", write("weights", "LM0= 0.5")
+    assert translate("un café".encode(encoding), *options) == "a coffee\n"
+
+
+@pytest.fixture
+def bare_model(tmp_path, write):
+    """A moses.ini for the files "table" and "lm" beside it."""
+    features = "PhraseDictionaryMemory name=TM0 path=table\nKENLM name=LM0 path=lm"
+    return write("moses.ini", f"[feature]\n{features}\n[weight]\nTM0= 1 1 1 1\nLM0= 1\n")
+
+
+def test_a_model_in_another_encoding_needs_its_own_option(bare_model, tmp_path, write, capsys):
+    write("table", "door ||| tür ||| 1 1 1 1".encode("cp1252"))
+    write_arpa(kneser_ney(["x"]), tmp_path / "lm")
+    line = ["translate", str(write("input", "door")), "-f", str(bare_model)]
+    assert main(line) == 1
+    assert "--model-encoding" in capsys.readouterr().err
+    assert main([*line, "--model-encoding", "cp1252"]) == 0
+    assert capsys.readouterr().out == "tür\n"
+
+
+@pytest.mark.parametrize("target", ["see [1] <i> <unk> R&D", "see &#91;1&#93; &lt; &apos;s &amp;"])
+def test_a_saved_model_is_escaped_and_translates_as_it_was_trained(tmp_path, target):
+    source = "voir [1] <b> & &amp;x"
+    text = ParallelText.from_sentences([source], [target])
+    system = System.train(text, Links.from_lists([[(k, k) for k in range(5)]]))
+    system.save(tmp_path)
+    for name in FILES.values():
+        written = "".join(read_lines(tmp_path / name))
+        assert "&#91;1&#93;" in written
+        assert "[" not in written
+    loaded = System.load(tmp_path, only=[source])
+    assert list(loaded.translate([source, "[2]"])) == [target.split(), ["[2]"]]
+    before, after = (one.decode([source], n=1).dense for one in (system, loaded))
+    np.testing.assert_allclose(after, before, atol=1e-4)
+
+
+def test_the_commands_table_suits_a_model_of_the_raw_text(bare_model, tmp_path, write):
+    files = write("pairs", "voir [1] ||| see [1]"), write("links", "0-0 1-1")
+    assert main(["phrases", *map(str, files), "-o", str(tmp_path / "table")]) == 0
+    write_arpa(model := kneser_ney(["see [1]"]), tmp_path / "lm")
+    nbest = System.load(bare_model).decode(["voir [1]"], n=1)
+    assert nbest.hypotheses[0] == ["see", "[1]"]
+    assert nbest.dense[0, 0] == pytest.approx(model.score(["see [1]"])[0] * np.log(10), abs=1e-4)
+
+
+def test_a_model_saved_without_escapes_still_translates():
+    source = ["voir [1]", "R&D <b> a|b"]
+    system = System.load(Path(__file__).with_name("data") / "unescaped-model", only=source)
+    assert [*map(" ".join, system.translate(source))] == ["see [1]", "R&D <i> c&#124;d"]
+
+
+def test_training_uses_long_pairs_too():
+    pairs = [(f"a{k % 9} b{k % 7}", f"x{k % 9} y{k % 7}") for k in range(300)]
+    pairs.append((" ".join(f for f, _ in pairs[:60]), " ".join(e for _, e in pairs[:60])))
+    table = System.train(ParallelText.from_pairs(pairs)).table
+    assert table.translations("b0 a1").target.tolist() == ["y0 x1"]

@@ -164,3 +164,19 @@ def test_build_refuses_arrays_that_disagree():
         NBestList.build([0], ["a"], [[1, 2]], {"lm": 1})
     with pytest.raises(ValueError, match="dense must hold finite"):
         NBestList.build([0], ["a"], [[np.nan]], {"lm": 1})
+
+
+def test_the_totals_give_weights_to_features_with_underscores(saved):
+    rows = np.random.default_rng(0).normal(size=(50, 3)) * [1, 1e6, 1]
+    rows[::2, 2] = 0
+    weights = [0.3, 5e-7, -2]
+    lines = (
+        f"{k // 10} ||| w ||| d= {a} lm_0= {b} {f'w_a= {c}' if c else ''} ||| {total}\n"
+        for k, ((a, b, c), total) in enumerate(zip(rows, rows @ weights, strict=True))
+    )
+    assert read_nbest(saved("".join(lines))).decoding_weights() == pytest.approx(weights)
+
+
+def test_without_totals_only_rare_features_start_at_zero(saved):
+    nbest = read_nbest(saved("0 ||| a ||| d= 1 lm_0= 2 w_a= 1\n0 ||| b ||| d= 2 lm_0= 0\n"))
+    assert nbest.decoding_weights().tolist() == [1, 1, 0]

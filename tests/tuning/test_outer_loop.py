@@ -1,7 +1,12 @@
+import json
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+
 import numpy as np
 import pytest
 
-from alignlib.tuning import TuningSet, mira, tune_system
+from alignlib.tuning import NBestList, TuningSet, mira, tune_system
 
 INITIAL = {"LM0": [0.3], "TM0": [-0.2, 0.5, 0.3], "UnknownWordPenalty0": [1.0]}
 
@@ -64,3 +69,21 @@ def test_a_foreign_or_damaged_run_is_not_resumed(change, seed, message, make_lis
     state.write_text(change(state.read_text()))
     with pytest.raises(ValueError, match=message):
         Decoder(make_list).tune(mira, iterations=2, folder=tmp_path, seed=seed)
+
+
+def test_lists_without_their_record_are_not_reused(make_list, tmp_path):
+    Decoder(make_list).tune(mira, iterations=1, folder=tmp_path)
+    (tmp_path / "rounds.json").unlink()
+    with pytest.raises(ValueError, match=r"no rounds\.json"):
+        Decoder(make_list).tune(mira, iterations=1, folder=tmp_path)
+    assert not (tmp_path / "rounds.json").exists()
+
+
+def test_a_version_1_folder_resumes(tmp_path):
+    folder = shutil.copytree(Path(__file__).with_name("data") / "version-1", tmp_path / "run")
+    saved = json.loads((folder / "rounds.json").read_text())["rounds"]
+    third = NBestList.build([0], ["a b"], [[5, -5]], {"F": 2})
+    options = {"iterations": 3, "folder": folder, "restarts": 1}
+    rounds = tune_system(lambda _: third, [["a b c é e"]], {"F": [1, 0.5]}, **options)
+    assert [*map(asdict, rounds[:2])] == saved
+    assert [one.hypotheses for one in rounds] == [2, 3, 4]

@@ -1,3 +1,4 @@
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -34,6 +35,8 @@ def files(make_list, initial, tmp_path, monkeypatch):
     ],
 )
 def test_printed_weights_give_the_reported_bleu(options, files, capsys):
+    if "cutting-plane" in options:
+        pytest.importorskip("cvxpy")
     nbest, references = files
     assert main(f"tune nbest ref ref --initial ini -o out {options}".split()) == 0
     weights = read_weights("out")
@@ -58,7 +61,7 @@ def test_gaps_and_constant_features_are_reported(files, capsys):
     Path("nbest").write_text("".join(format_nbest(nbest)))
     assert main(["tune", "nbest", "ref", "--restarts", "1"]) == 0
     err = capsys.readouterr().err
-    assert "15 of 30 reference lines have no hypothesis" in err
+    assert "15 of 30 reference lines have no hypothesis, and are left out: 2, 4, 6" in err
     assert "not tuned: Flat0" in err
 
 
@@ -83,6 +86,9 @@ def test_lowercase_ignores_case(files, capsys):
         (b"", "nbest ref --lam 1", "--lam does not apply to --method mert"),
         (b"", "nbest ref --method ssvm --lam=-1,1", "lam must be"),
         (b"", "nbest missing", "missing"),
+        (b"", "bad ref", "bad has no hypotheses"),
+        (b"", "nbest bad", "has no reference"),
+        (b"0 ||| caf\xe9 ||| LM0= 1", "bad ref --encoding cp1252", "--model-encoding"),
     ],
 )
 def test_bad_input_gives_a_message_and_no_file(content, arguments, message, files, capsys):
@@ -90,3 +96,21 @@ def test_bad_input_gives_a_message_and_no_file(content, arguments, message, file
     assert main(f"tune {arguments} -o out".split()) == 1
     assert message in capsys.readouterr().err
     assert sorted(path.name for path in Path().iterdir()) == ["bad", "ini", "nbest", "ref"]
+
+
+def test_the_encoding_is_the_references_alone(files, capsys):
+    Path("nbest").write_text(Path("nbest").read_text().replace("w", "é"), "utf-8")
+    text, results = Path("ref").read_text().replace("w", "é"), set()
+    for encoding in ("utf-8", "cp1252", "utf-16"):
+        Path("ref").write_text(text, encoding)
+        assert (
+            main(f"tune nbest ref --initial ini --method mira --encoding {encoding}".split()) == 0
+        )
+        results.add(capsys.readouterr().out)
+    assert len(results) == 1
+
+
+def test_cutting_planes_without_cvxpy_name_the_extra(files, capsys, monkeypatch):
+    monkeypatch.setitem(sys.modules, "cvxpy", None)
+    assert main(["tune", "nbest", "ref", "--method", "ssvm", "--optimizer", "cutting-plane"]) == 1
+    assert "cvxpy extra" in capsys.readouterr().err

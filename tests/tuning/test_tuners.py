@@ -1,8 +1,10 @@
+import sys
+import warnings
 from dataclasses import replace
 from functools import partial
+from importlib.util import find_spec
 from itertools import pairwise, product
 
-import cvxpy as cp
 import numpy as np
 import pytest
 from scipy.optimize import check_grad
@@ -28,6 +30,7 @@ from alignlib.tuning import (
 from alignlib.tuning.climbing import Ray
 from alignlib.tuning.error_rate import _expected_log_bleu
 
+needs_cvxpy = pytest.mark.skipif(not find_spec("cvxpy"), reason="needs the cvxpy extra")
 PLANES = partial(structural_svm, optimizer="cutting-plane")
 TUNERS = {
     "mert": partial(mert, restarts=3),
@@ -35,7 +38,7 @@ TUNERS = {
     "smoothed": smoothed_mert,
     "envelope": partial(structural_svm, lam=1, restarts=3),
     "augmented": partial(structural_svm, optimizer="augmented", restarts=0),
-    "cutting-plane": PLANES,
+    "cutting-plane": pytest.param(PLANES, marks=needs_cvxpy),
     "mira": mira,
 }
 every_tuner = pytest.mark.parametrize("tuner", TUNERS.values(), ids=TUNERS)
@@ -166,7 +169,9 @@ def test_shrinking_the_weights_leaves_merts_objective(dev, initial):
     assert sum(objective.terms(1e-9 * initial)) == pytest.approx(2 * loss)
 
 
-@pytest.mark.parametrize("optimizer", ["envelope", "augmented", "cutting-plane"])
+@pytest.mark.parametrize(
+    "optimizer", ["envelope", "augmented", pytest.param("cutting-plane", marks=needs_cvxpy)]
+)
 def test_svm_keeps_its_scale_and_lam_pulls_towards_initial(optimizer, dev, initial):
     anchor = initial / np.linalg.norm(initial)
     fit = partial(structural_svm, dev, initial, q=1, optimizer=optimizer, restarts=2)
@@ -177,8 +182,11 @@ def test_svm_keeps_its_scale_and_lam_pulls_towards_initial(optimizer, dev, initi
     assert huge < 1e-3
 
 
+@needs_cvxpy
 @pytest.mark.parametrize("planes", [32, 5])
 def test_cutting_planes_match_the_program_with_every_constraint(planes, dev, initial, monkeypatch):
+    import cvxpy as cp
+
     monkeypatch.setattr(cutting_planes, "_PLANES", planes)
     small, lam, q = dev[:3], 2.0, 0.1
     outputs, best = all_outputs(small), oracle(small)
@@ -191,6 +199,24 @@ def test_cutting_planes_match_the_program_with_every_constraint(planes, dev, ini
     assert objective.value == pytest.approx(optimum, rel=0.01)
 
 
+@needs_cvxpy
+@pytest.mark.parametrize("settings", [{"max_iter": 0}, {"solver": "ABSENT"}])
+def test_a_program_that_is_not_solved_gives_no_weights(settings, dev, initial, monkeypatch):
+    from cvxpy import Problem
+
+    solve = Problem.solve
+    monkeypatch.setattr(Problem, "solve", lambda self, **given: solve(self, **given | settings))
+    with warnings.catch_warnings(action="ignore"), pytest.raises(ValueError, match="status"):
+        PLANES(dev, initial)
+
+
+def test_cutting_planes_name_their_extra(dev, initial, monkeypatch):
+    monkeypatch.setitem(sys.modules, "cvxpy", None)
+    with pytest.raises(ImportError, match="cvxpy extra"):
+        PLANES(dev, initial)
+
+
+@needs_cvxpy
 def test_cutting_planes_warn_if_they_stop_early(dev, initial, monkeypatch):
     monkeypatch.setattr(cutting_planes, "_MAX_ROUNDS", 2)
     with pytest.warns(RuntimeWarning, match="gap"):
@@ -223,7 +249,7 @@ def sparse_dev(make_list):
     return TuningSet.build(nbest, references)
 
 
-@pytest.mark.parametrize("tuner", [partial(PLANES, lam=1), mira])
+@pytest.mark.parametrize("tuner", [pytest.param(partial(PLANES, lam=1), marks=needs_cvxpy), mira])
 def test_thousands_of_sparse_features(tuner, sparse_dev):
     start = np.pad(np.ones(4), (0, 5001))
     tuned = tuner(sparse_dev, start)

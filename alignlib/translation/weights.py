@@ -28,19 +28,19 @@ def finite_number(token: str) -> float:
 
 
 def read_ini(path: FilePath, encoding: str = "utf-8") -> Sections:
-    """The (line number, text) entries of each section of a moses.ini, without comments.
+    """The (line number, text) entries of each section of a moses.ini.
 
-    Entries before the first heading are under ``""``.
+    Entries before the first heading are under ``""``, and lines of comment under ``"#"``.
     """
     sections: Sections = {}
     heading = ""
-    for number, line in enumerate(read_lines(path, encoding=encoding), 1):
+    for number, line in enumerate(read_lines(path, encoding, option="--model-encoding"), 1):
         text = line.partition(" #")[0].strip()
         if text.startswith("[") and text.endswith("]"):
             heading = text[1:-1].strip().lower()
             sections.setdefault(heading, [])
-        elif text and not text.startswith("#"):
-            sections.setdefault(heading, []).append((number, text))
+        elif text:
+            sections.setdefault("#" if text.startswith("#") else heading, []).append((number, text))
     return sections
 
 

@@ -1,27 +1,17 @@
 """N-best lists as flat arrays."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array, hstack, vstack
+from scipy.sparse import csr_array, hstack
 
+from alignlib._support.digests import digest
+from alignlib.text.joining import concatenated
 from alignlib.text.sentences import Text, offsets_of, take_rows
-from alignlib.tuning.weights import Weights, is_sparse_name
-
-
-def digest_of(*parts: Any) -> str:
-    """A digest of arrays, sparse matrices and plain values, for cache keys."""
-    digest = hashlib.sha256()
-    for part in parts:
-        for piece in (part.data, part.indices, part.indptr) if hasattr(part, "nnz") else (part,):
-            digest.update(
-                piece.tobytes() if isinstance(piece, np.ndarray) else repr(piece).encode()
-            )
-    return digest.hexdigest()
+from alignlib.translation.weights import Weights, is_sparse_name
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,6 +32,20 @@ class NBestList:
     sparse_names: tuple[str, ...]
     sparse: csr_array  # shape (rows, sparse features)
     totals: np.ndarray  # the decoder's score of each row
+
+    def __post_init__(self) -> None:
+        rows = len(self.hypotheses)
+        for name, array, shape, values in (
+            ("dense", self.dense, (rows, sum(self.labels.values())), self.dense),
+            ("totals", self.totals, (rows,), self.totals),
+            ("sparse", self.sparse, (rows, len(self.sparse_names)), self.sparse.data),
+        ):
+            if array.shape != shape:
+                raise ValueError(f"{name} must have shape {shape}, not {array.shape}")
+            if not np.isfinite(values).all():
+                raise ValueError(f"{name} must hold finite numbers only")
+        if len(self._widths) < len(self.labels) + len(self.sparse_names):
+            raise ValueError("labels and sparse_names must not repeat a name")
 
     @classmethod
     def build(
@@ -69,26 +73,12 @@ class NBestList:
             The decoder's scores.
         sparse, sparse_names : matrix of shape (rows, sparse features) and its names, optional
         """
-        text = Text.from_sentences(hypotheses)
-        rows = len(text)
-        ids = np.asarray(ids, np.int64)
+        text, ids = Text.from_sentences(hypotheses), np.asarray(ids, np.int64)
+        if ids.shape != (len(text),) or (ids < 0).any():
+            raise ValueError(f"ids must have shape {(len(text),)}, and must not be negative")
         dense = np.asarray(dense, np.float64)
-        totals = np.zeros(rows) if totals is None else np.asarray(totals, np.float64)
-        sparse = csr_array((rows, 0) if sparse is None else sparse, dtype=np.float64)
-        for name, array, shape, values in (
-            ("ids", ids, (rows,), ids),
-            ("dense", dense, (rows, sum(labels.values())), dense),
-            ("totals", totals, (rows,), totals),
-            ("sparse", sparse, (rows, len(sparse_names)), sparse.data),
-        ):
-            if array.shape != shape:
-                raise ValueError(f"{name} must have shape {shape}, not {array.shape}")
-            if not np.isfinite(values).all():
-                raise ValueError(f"{name} must hold finite numbers only")
-        if (ids < 0).any():
-            raise ValueError("ids must not be negative")
-        if len({*labels, *sparse_names}) < len(labels) + len(sparse_names):
-            raise ValueError("labels and sparse_names must not repeat a name")
+        totals = np.zeros(len(text)) if totals is None else np.asarray(totals, np.float64)
+        sparse = csr_array((len(text), 0) if sparse is None else sparse, dtype=np.float64)
         distinct, counts = np.unique(ids, return_counts=True)
         offsets = offsets_of(counts)
         built = cls(
@@ -123,14 +113,14 @@ class NBestList:
         )
 
     @cached_property
+    def _widths(self) -> dict[str, int]:
+        return {**self.labels, **dict.fromkeys(self.sparse_names, 1)}
+
+    @cached_property
     def names(self) -> tuple[str, ...]:
         """A name for each column, such as ``LM0`` or ``TranslationModel0[2]``."""
-        dense = (
-            label if count == 1 else f"{label}[{k}]"
-            for label, count in self.labels.items()
-            for k in range(count)
-        )
-        return (*dense, *self.sparse_names)
+        widths = self._widths.items()
+        return tuple(name if n == 1 else f"{name}[{k}]" for name, n in widths for k in range(n))
 
     @cached_property
     def row_ids(self) -> np.ndarray:
@@ -140,8 +130,9 @@ class NBestList:
     @cached_property
     def fingerprint(self) -> str:
         """A digest of the contents, for cache keys."""
-        text = self.hypotheses.fingerprint
-        return digest_of(self.row_ids, text, self.names, self.dense, self.sparse, self.totals)
+        sparse = self.sparse.data, self.sparse.indices, self.sparse.indptr
+        texts = self.hypotheses.fingerprint, repr(self.names)
+        return digest(*texts, self.row_ids, self.dense, self.totals, *sparse)
 
     def vector(self, weights: Weights) -> np.ndarray:
         """Named weights in column order. A sparse feature with no weight gets 0.
@@ -151,13 +142,13 @@ class NBestList:
         """
         for label in weights:
             unlisted = is_sparse_name(label) or label.startswith("UnknownWordPenalty")
-            if not (unlisted or label in self.labels or label in self.sparse_names):
+            if not (unlisted or label in self._widths):
                 raise ValueError(
                     f"weights name {label}, which the n-best list does not have; "
                     f"it has {', '.join(self.labels)}"
                 )
         vector: list[float] = []
-        for label, count in {**self.labels, **dict.fromkeys(self.sparse_names, 1)}.items():
+        for label, count in self._widths.items():
             values = np.ravel(weights.get(label, [] if label in self.labels else [0.0]))
             if len(values) != count:
                 raise ValueError(
@@ -172,8 +163,7 @@ class NBestList:
         if np.shape(vector) != (len(self.names),):
             raise ValueError(f"vector must have {len(self.names)} weights, not {np.shape(vector)}")
         values = map(float, vector)
-        counts = {**self.labels, **dict.fromkeys(self.sparse_names, 1)}
-        return {label: [next(values) for _ in range(count)] for label, count in counts.items()}
+        return {label: [next(values) for _ in range(n)] for label, n in self._widths.items()}
 
     def updated(self, initial: Weights, vector: np.ndarray) -> dict[str, list[float]]:
         """``initial`` with the list's features set to ``vector``, at the L1 norm that they had.
@@ -181,24 +171,28 @@ class NBestList:
         Keeping the scale keeps their balance with weights that are not tuned.
         """
         scale = (np.abs(self.vector(initial)).sum() or 1) / np.abs(vector).sum()
-        return {label: list(values) for label, values in initial.items()} | self.named(
-            vector * scale
-        )
+        kept = {label: list(values) for label, values in initial.items()}
+        return kept | self.named(vector * scale)
 
     def decoding_weights(self) -> np.ndarray:
-        """The weights that best explain the totals, by least squares. All ones if there are none.
+        """The weights, dense and sparse, that best explain the totals, by least squares.
 
-        Only dense features are fitted, unless there are no others.
+        Without totals, each feature that most rows list gets 1. If there is none, all do.
         """
         from scipy.sparse.linalg import lsmr
 
-        features = self.dense if self.dense.size else self.sparse
         leaders = np.repeat(self.offsets[:-1], np.diff(self.offsets))
-        features, totals = features - features[leaders], self.totals - self.totals[leaders]
-        fitted = np.ones(features.shape[1])
-        if totals.any():
-            fitted = lsmr(features, totals, atol=1e-10, btol=1e-10, maxiter=200)[0]
-        return np.pad(fitted, (0, len(self.names) - len(fitted)))
+        totals = self.totals - self.totals[leaders]
+        if not totals.any():
+            listed = np.bincount(self.sparse.indices, minlength=len(self.sparse_names))
+            common = np.append(np.ones(self.dense.shape[1]), 2 * listed > len(totals))
+            return common if common.any() else common + 1
+        features = hstack([csr_array(self.dense), self.sparse], format="csr")
+        features -= features[leaders]
+        scales = abs(features).max(axis=0).toarray()
+        features.data /= scales[features.indices]
+        fitted = lsmr(features, totals, atol=1e-10, btol=1e-10, maxiter=500)[0]
+        return fitted / np.where(scales, scales, 1)
 
     def with_dense(self, label: str, values: Any) -> NBestList:
         """Add a dense feature, from an array of shape (rows,) or (rows, columns)."""
@@ -208,7 +202,7 @@ class NBestList:
             raise ValueError(f"values must have {len(self.dense):,} rows, not {len(values):,}")
         dense = np.column_stack([self.dense, values])
         labels = {**self.labels, label: dense.shape[1] - self.dense.shape[1]}
-        return self._with_features(dense, labels, self.sparse, self.sparse_names)
+        return replace(self, dense=dense, labels=labels)
 
     def with_sparse(self, names: Sequence[str], matrix: Any) -> NBestList:
         """Add sparse features, from a matrix of shape (rows, names).
@@ -220,45 +214,27 @@ class NBestList:
                 raise ValueError(f"names must have an underscore and no space or '|||': {name!r}")
         if matrix.shape != (len(self.dense), len(names)):
             raise ValueError(f"matrix must have shape {len(self.dense), len(names)}")
-        sparse = hstack([self.sparse, csr_array(matrix)], format="csr")
-        return self._with_features(self.dense, self.labels, sparse, (*self.sparse_names, *names))
-
-    def _with_features(
-        self, dense: np.ndarray, labels: Mapping[str, int], sparse: Any, names: Sequence[str]
-    ) -> NBestList:
-        # Rows stand for themselves here, so that the sentences of a subset keep their order.
-        rows = np.arange(len(self.dense))
-        checked = self.build(
-            rows, self.hypotheses, dense, labels, sparse=sparse, sparse_names=names
-        )
-        return replace(checked, ids=self.ids, offsets=self.offsets, totals=self.totals)
+        sparse = hstack([self.sparse, csr_array(matrix)], format="csr", dtype=np.float64)
+        return replace(self, sparse=sparse, sparse_names=(*self.sparse_names, *names))
 
     def merge(self, other: NBestList) -> NBestList:
         """The hypotheses of both lists, less repeats of the same words with the same features."""
         if list(self.labels.items()) != list(other.labels.items()):
             raise ValueError(f"other has the features {other.labels}, not {self.labels}")
-        words, word_map = _union(self.hypotheses.words, other.hypotheses.words)
-        names, name_map = _union(self.sparse_names, other.sparse_names)
-        text = Text(
-            words,
-            np.concatenate([self.hypotheses.ids, word_map[other.hypotheses.ids]]),
-            offsets_of(np.concatenate([self.hypotheses.lengths, other.hypotheses.lengths])),
+        # A row's sparse features are as a sentence, with their names as its words.
+        used = concatenated(
+            [Text(one.sparse_names, one.sparse.indices, one.sparse.indptr) for one in (self, other)]
         )
-        parts = [
-            csr_array((part.data, columns, part.indptr), shape=(part.shape[0], len(names)))
-            for part, columns in (
-                (self.sparse, self.sparse.indices),
-                (other.sparse, name_map[other.sparse.indices]),
-            )
-        ]
+        values = np.append(self.sparse.data, other.sparse.data)
+        sparse = csr_array((values, used.ids, used.offsets), (len(used), len(used.words)))
         both = self.build(
             np.concatenate([self.row_ids, other.row_ids]),
-            text,
+            concatenated([self.hypotheses, other.hypotheses]),
             np.vstack([self.dense, other.dense]),
             self.labels,
             totals=np.concatenate([self.totals, other.totals]),
-            sparse=vstack(parts, format="csr").sorted_indices(),
-            sparse_names=names,
+            sparse=sparse.sorted_indices(),
+            sparse_names=used.words,
         )
         rows = both._distinct_rows()
         return both._with_rows(rows, both.ids, np.searchsorted(rows, both.offsets))
@@ -274,10 +250,3 @@ class NBestList:
             pieces = tokens[starts[row] : starts[row + 1]], dense[row], columns[used], values[used]
             first.setdefault((sentence, *(piece.tobytes() for piece in pieces)), row)
         return np.fromiter(first.values(), np.int64)
-
-
-def _union(first: Sequence[str], second: Sequence[str]) -> tuple[list[str], np.ndarray]:
-    """``first`` extended by the new names of ``second``, and where each of ``second`` went."""
-    index = {name: k for k, name in enumerate(first)}
-    places = [index.setdefault(name, len(index)) for name in second]
-    return list(index), np.array(places, np.int32)

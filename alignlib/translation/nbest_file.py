@@ -13,8 +13,8 @@ from alignlib._support.files import FilePath
 from alignlib._support.progress import progress
 from alignlib.formats.lines import file_name, line_error, read_lines
 from alignlib.text.sentences import Text, tokens_of
-from alignlib.tuning.nbest import NBestList
-from alignlib.tuning.weights import finite_number, is_sparse_name
+from alignlib.translation.nbest import NBestList
+from alignlib.translation.weights import finite_number, is_sparse_name
 
 _UNLABELLED = "Feature0"
 _MAX_ID_DIGITS = 18
@@ -137,7 +137,7 @@ def read_nbest(
     ids, totals, features = array("q"), array("d"), _Features()
 
     def hypotheses() -> Iterator[str]:
-        lines = progress(read_lines(path, encoding=encoding), "Reading the n-best list")
+        lines = progress(read_lines(path, encoding, option="--model-encoding"), "Reading the list")
         for number, line in enumerate(lines, 1):
             fields = line.split("|||", 4)
             try:

@@ -1,0 +1,37 @@
+"""Putting texts, or spans of an array, end to end."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import count
+
+import numpy as np
+
+from alignlib._support.kernels import kernel
+from alignlib.text.sentences import Text, offsets_of
+
+
+def concatenated(texts: Sequence[Text]) -> Text:
+    """The sentences of one or more texts, with all their words. The first keeps its ids."""
+    index: dict[str, int] = defaultdict(count().__next__)
+    lists = {id(text.words): text.words for text in texts}  # Many texts may share one.
+    new_ids = {key: np.fromiter(map(index.__getitem__, w), np.int32) for key, w in lists.items()}
+    ids = np.concatenate([new_ids[id(text.words)][text.ids] for text in texts])
+    return Text(list(index), ids, offsets_of(np.concatenate([text.lengths for text in texts])))
+
+
+@kernel
+def _copy(data: np.ndarray, starts: np.ndarray, offsets: np.ndarray, out: np.ndarray) -> None:
+    for span in range(len(starts)):
+        start, at = starts[span], offsets[span]
+        for k in range(offsets[span + 1] - at):
+            out[at + k] = data[start + k]
+
+
+def joined_spans(
+    data: np.ndarray, starts: np.ndarray, lengths: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The items in some spans of ``data``, and where each span starts among them."""
+    offsets = offsets_of(lengths)
+    out = np.empty(offsets[-1], data.dtype)
+    _copy(data, np.ascontiguousarray(starts, np.int64), offsets, out)
+    return out, offsets
