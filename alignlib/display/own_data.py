@@ -123,8 +123,7 @@ class OwnDataForm:
             for name, (label, choices) in _MENUS.items()
         }
         self.languages = [
-            text(f"{side} language", "such as pt-BR", "20em")
-            for side in ("Source", "Target")
+            text(f"{side} language", "such as pt-BR", "20em") for side in ("Source", "Target")
         ]
         self.sentence = text("Sentence", "in the source language; blank for a test sentence")
         self.translation = text("Translation", "optional, for the alignment picture")

@@ -35,7 +35,7 @@ def line_error(path: FilePath, line: int, cause: str) -> ValueError:
     return ValueError(f"{file_name(path)}, line {line}: {cause}")
 
 
-def listed(numbers: Iterable[int], most: int = 30) -> str:
+def listed(numbers: Iterable[int], most: int = 100) -> str:
     """Rising numbers for a message, as ``2, 5-9``."""
     runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda p: p[1] - p[0])]
     shown = ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs[:most])
@@ -89,7 +89,7 @@ class TextFile:
             raise ValueError(f"{self.name}: {cause}") from None
         not_text = (
             f"not {self.encoding} text; give its {self.option}, such as utf-8, cp1252 or utf-16 "
-            "(workbooks, other binary files, and archives other than gzip are not read)"
+            "(NUL characters, binary files, and archives other than gzip are not read)"
         )
         decoder, line = codecs.getincrementaldecoder(self.encoding)(), 1
         for chunk in chain(self.chunks(), [b""]):

@@ -99,6 +99,8 @@ class PairReader:
         One of `read_parallel`'s, or ``"two files"``.
     languages : list of str or None
         The two languages, where they are known.
+    records : callable
+        Starts a pass over the pairs as their file has them, with nothing tokenised.
     choices, notes : list of str
         What was chosen or skipped, such as a header and two columns; and that with the file's name.
     """
@@ -147,6 +149,7 @@ class PairReader:
                 read = tmx.read_tmx if self.format == "tmx" else po.read_po
                 self._contents = read(file, languages)
         self.languages: list[str | None] = list(languages or self._contents.languages)
+        self.records = self._contents.records
         self.choices = self._contents.notes
         self.notes = [f"{self.name}: {note}" for note in self.choices]
         for file in self._files:
@@ -163,7 +166,7 @@ class PairReader:
             _check_counts(self._files, len(first), len(second))
             text = ParallelText(first, second)
         else:
-            text = ParallelText.from_pairs(record[1:3] for record in self._contents.records())
+            text = ParallelText.from_pairs(record[1:3] for record in self.records())
         self._check_words(len(text.source.ids), len(text.target.ids))
         return text
 
@@ -182,7 +185,7 @@ class PairReader:
 
     def batches(self, size: int | None = 10_000) -> Iterator[Batch]:
         """The pairs, at most ``size`` at a time, and fewer if they are long. None gives all."""
-        records, start, sources, targets = self._contents.records(), 0, 0, 0
+        records, start, sources, targets = self.records(), 0, 0, 0
         while batch := list(_limited(islice(records, size)) if size else records):
             text = ParallelText.from_pairs(record[1:3] for record in batch)
             sources, targets = sources + len(text.source.ids), targets + len(text.target.ids)

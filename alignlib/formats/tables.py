@@ -210,6 +210,7 @@ def _records(
         if len(cells) >= needed:
             yield Record(line, cells[source], cells[target], raw)
         elif "".join(cells).strip():
-            raise line_error(file.path, line, f"expected {needed} columns, found {len(cells)}")
+            cause = f"expected {needed} columns, found {len(cells)}, with {delimiter!r} between"
+            raise line_error(file.path, line, cause)
         else:
             yield Record(line, "", "", raw)
