@@ -17,7 +17,7 @@ from alignlib.formats.parallel import PairReader
 from alignlib.text.links import Links
 from alignlib.text.sentences import ParallelText, Text
 
-_NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|inf|nan)"
+_NUMBER = r"[-+]?(?:(?:\d++\.?\d*+|\.\d+)(?:[eE][-+]?\d+)?|inf|nan)"
 # Aligners put scores after a link (3-4:0.9:0.5, 3-4/0.9), or at the end of its line.
 _LINK = re.compile(rf"(\d{{1,5}})([-?pP])(\d{{1,5}})(?:[:/]{_NUMBER}|-\d\.[\dE-]+)*", re.ASCII)
 _LINE_SCORES = re.compile(rf"(?:(?:\t|\|\|\| *|(?<!\S)(?=-?\d+\.)){_NUMBER} *){{1,9}}$", re.ASCII)

@@ -89,7 +89,7 @@ def read_po(file: TextFile, languages: Sequence[str] | None = None) -> Contents:
     numbers = [1, *(line for line, _ in statements), len(lines)]
     try:
         catalogue = polib.pofile("".join(f"{statement}\n" for _, statement in statements) + "\n")
-        forms = _plural_forms(catalogue)
+        forms = _plural_forms(catalogue) if any(entry.msgid_plural for entry in catalogue) else []
     except OSError as error:
         place = re.search(r"line (\d+)", str(error))
         line = numbers[int(place[1]) if place else 0]

@@ -87,7 +87,13 @@ def _find_header(
         known = any(heading.language == "en" or heading.side for heading in headings[index])
         return codes and not known and bool(index or (usual and not languages))
 
-    naming = [index for index, row in enumerate(headings) if _named_columns(row)]
+    def is_naming(index: int) -> bool:
+        """Some corpora give the two languages on every row."""
+        columns, here = _named_columns(headings[index]), rows[index].cells
+        alike = sum(all(row.cells[c : c + 1] == [here[c]] for c in columns) for row in rows)
+        return bool(columns) and alike <= max(len(rows) // 2, 1)
+
+    naming = list(filter(is_naming, range(len(headings))))
     found = next((index for index in naming if not may_be_words(index)), None)
     if header or found == 0:
         return rows[found or 0]

@@ -14,7 +14,7 @@ from alignlib.text.languages import choose_languages, matching_tags, normal_tag
 
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _DECLARED = re.compile(r"""(<\?xml[^>]*?encoding\s*=\s*["'])([\w.:-]+)""")
-_UNIT_START = re.compile(r"\s*<(?:\w+:)?tu[\s>/]")
+_UNIT_START = re.compile(r"(?<!\s)\s*+<(?:\w+:)?tu[\s>/]")
 _UNIT_END = re.compile(r"</(?:\w+:)?tu\s*>")
 _CODES = {"bpt", "ept", "it", "ph", "ut"}
 # TMX's types for breaks, and how HTML, RTF and word processors' XML write white space.

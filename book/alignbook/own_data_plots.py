@@ -36,8 +36,8 @@ def path_figure(word: str, curves: Mapping[str, np.ndarray], names: Sequence[str
     labels = [names[column] for column in leaders]
     fig.legend(ax.lines[len(others) :], labels, loc="outside lower center", ncols=2)
     caption = (
-        f"The source n-grams that predict “{word}”, before symmetrizing. The penalty weakens from "
-        "left to right. The lasso's highest paths are in colour, and the others in grey."
+        f"The source n-grams that predict “{word}”, before symmetrizing. The penalty weakens along "
+        "each horizontal axis. The lasso's highest paths are in colour, and the others in grey."
     )
     return figure(fig, caption, f"Coefficient paths for {word}.", name="paths")
 

@@ -61,6 +61,7 @@ def test_other_columns_are_passed_over(read, content):
         "ID,Text\n1,the house\n",
         "ID,English\nkey_a,the house\n",
         "1,the house\n2,the book\n",
+        "eng,deu,The house.,Das Haus.\neng,deu,The book.,Das Buch.\n",
         "English,Elvish,Source\nthe house,i mar,news\n",
         "Source,English,Translation\nnews,the house,das Haus\n",
         "English,Source\nthe house,news\n",
