@@ -37,7 +37,8 @@ def path_figure(word: str, curves: Mapping[str, np.ndarray], names: Sequence[str
     fig.legend(ax.lines[len(others) :], labels, loc="outside lower center", ncols=2)
     caption = (
         f"The source n-grams that predict “{word}”, before symmetrizing. The penalty weakens along "
-        "each horizontal axis. The lasso's highest paths are in colour, and the others in grey."
+        "each horizontal axis, and stagewise stops when its budget of steps is spent. The lasso's "
+        "highest paths are in colour, and the others in grey."
     )
     return figure(fig, caption, f"Coefficient paths for {word}.", name="paths")
 
