@@ -16,7 +16,7 @@ from alignlib.tuning.tuning_set import Tuned, TuningSet
 
 # The values of lam and q worth trying with each optimizer. The middle ones are its defaults.
 GRIDS = {
-    "envelope": ((1, 30, 1000), (1, 10, 100)),
+    "envelope": ((3, 30, 300), (10, 100, 1000)),
     "augmented": ((0.01, 0.1, 1), (0.03, 0.1, 0.3)),
     "cutting-plane": ((0.01, 0.1, 1), (0.03, 0.1, 0.3)),
 }
@@ -24,16 +24,16 @@ _INSET = 1e-3  # An interval's ends are ties, so a step stays this share of its 
 
 
 class Terms(NamedTuple):
-    """The three parts of the objective, which add up to it. Along a line, each is an array."""
+    """The three parts of the objective, signed so that they add up to it."""
 
-    regularizer: Any  # lam / 2 * ||w||^2
-    loss: Any  # q * (BLEU(oracle) - BLEU(rival))
-    margin: Any  # the mean over sentences of <w, h(rival) - h(oracle)>
+    regularizer: float  # lam / 2 * ||w||^2
+    loss: float  # q * (BLEU(oracle) - BLEU(rival))
+    margin: float  # minus the oracle's margin: the sentences' mean of <w, h(rival) - h(oracle)>
 
 
 @dataclass(frozen=True, eq=False)
 class SvmObjective:
-    """F(w) = lam / 2 ||w||^2 + q (BLEU(oracle) - BLEU(rival)) + mean <w, h(rival) - h(oracle)>.
+    """F(w) = lam / 2 ||w||^2 + q (BLEU(oracle) - BLEU(rival)) - mean <w, h(oracle) - h(rival)>.
 
     BLEU is the corpus's, from 0 to 100. The rival should be the output that maximises F, and each
     optimizer stands in for that maximum in its own way. See `structural_svm`.
@@ -135,7 +135,7 @@ def structural_svm(
     initial : array of shape (features,)
     lam, q : float
         The weights of the regularizer and of a point of BLEU. `svm_settings` chooses them. The
-        defaults are 30 and 10 for ``"envelope"``, and 0.1 and 0.1 for the other optimizers.
+        defaults are 30 and 100 for ``"envelope"``, and 0.1 and 0.1 for the other optimizers.
     optimizer : {"envelope", "augmented", "cutting-plane"}
         ``"envelope"`` takes the model's own best translations as the rival, and minimises F exactly
         along lines. ``"augmented"`` does so with rivals picked by score less ``q`` times sentence
