@@ -2,6 +2,7 @@
 
 from alignlib.alignment.aligner import Aligner, hmm_links
 from alignlib.alignment.evaluation import LinkScore, score_links
+from alignlib.alignment.filtering import Verdicts, filter_pairs
 from alignlib.alignment.heuristics import HEURISTICS, symmetrize_links
 from alignlib.alignment.results import Alignment, Alignments
 from alignlib.alignment.screening import SmallCorpusWarning
@@ -14,7 +15,9 @@ __all__ = [
     "Alignments",
     "LinkScore",
     "SmallCorpusWarning",
+    "Verdicts",
     "WordScores",
+    "filter_pairs",
     "hmm_links",
     "score_links",
     "symmetrize_links",

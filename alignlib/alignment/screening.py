@@ -4,6 +4,7 @@ import warnings
 
 import numpy as np
 
+from alignlib._support.kernels import blocks
 from alignlib.alignment.hmm import MAX_TOKENS
 from alignlib.alignment.model import Model
 from alignlib.alignment.vocabulary import Vocabulary
@@ -34,9 +35,16 @@ def normalised(text: ParallelText, lowercase: bool) -> ParallelText:
     kept = ~too_long(text) & ~one_sided(text)
 
     def side(text: Text) -> Text:
-        ids = text.ids[np.repeat(kept, text.lengths)]
-        text = Text(text.words, ids, offsets_of(text.lengths * kept)).compacted()
-        return text.lowercased() if lowercase else text
+        # In place, and with no array of positions: a large text has room for only one more copy.
+        ids, used = text.ids[np.repeat(kept, text.lengths)], np.zeros(len(text.words), bool)
+        used[ids] = True
+        rows = np.array(sorted(np.flatnonzero(used).tolist(), key=text.words.__getitem__), int)
+        words = Text([text.words[row] for row in rows], np.arange(len(rows)), np.zeros(1, int))
+        words, numbers = words.lowercased() if lowercase else words, np.empty(len(used), np.int32)
+        numbers[rows] = words.ids
+        for start, stop in blocks(len(ids), 2**20):
+            ids[start:stop] = numbers[ids[start:stop]]
+        return Text(words.words, ids, offsets_of(text.lengths * kept))
 
     return ParallelText(side(text.source), side(text.target))
 

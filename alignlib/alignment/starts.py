@@ -61,7 +61,11 @@ def _best_first(scores: np.ndarray, threshold: float) -> Iterable[tuple[int, int
 
 def bags(text: Text, vocabulary: Vocabulary) -> sparse.csr_array:
     """How often each stem occurs in each sentence of the text that the vocabulary came from."""
-    arrays = (np.ones(len(text.ids)), vocabulary.entries[:, STEM][text.ids], text.offsets.copy())
+    arrays = (
+        np.ones(len(text.ids)),
+        vocabulary.entries[:, STEM][text.ids],
+        text.offsets.astype(np.int32),
+    )
     counts = sparse.csr_array(arrays, (len(text), len(vocabulary.forms[STEM])))
     counts.sum_duplicates()
     return counts

@@ -16,7 +16,7 @@ from alignlib.alignment.starts import WordScores, bags, start_scores
 from alignlib.alignment.vocabulary import VIEWS, Vocabulary
 from alignlib.text.sentences import ParallelText, span_positions
 
-_START_TOKENS = 4_000_000  # On both sides together. A larger corpus starts from a sample.
+_START_TOKENS = 2_000_000  # On both sides together. A larger corpus starts from a sample.
 _START_WEIGHT = 0.2  # A start's scores are less sure than counted links.
 _LEAST_COUNT = 0.04
 _PIECE = 50  # Tokens in each piece of a long pair.

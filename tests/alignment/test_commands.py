@@ -121,6 +121,24 @@ def test_the_lexicon_from_text_or_a_model(run, aligner):
     assert [line.split("\t")[:2] for line in output.splitlines()[1:]] == expected
 
 
+def test_the_lexicon_ranks_terms_of_several_words(run, cipher):
+    lines = [f"{' '.join(s)} ||| {' '.join(t)}" for s, t in cipher[0]]
+    lines[:10] = ["Climate change " + x.replace("||| ", "||| Klimawandel ") for x in lines[:10]]
+    Path("terms").write_text("\n".join(lines))
+    rows = [line.split("\t") for line in run("lexicon terms --terms")[1].splitlines()]
+    assert rows[0][:3] == ["source", "target", "count"]
+    assert rows[1][:2] == ["climate change", "klimawandel"]
+    assert "needs the text" in run("lexicon --model terms --terms")[2]
+
+
+def test_the_lexicon_reads_back_and_names_the_pairs_that_it_leaves_out(run):
+    Path("marks").write_text('" ||| „\nalone ||| \n=1+1 ||| =1+1\n' * 2)
+    _, output, errors = run("lexicon marks")
+    rows = list(csv.reader(output.splitlines(), delimiter="\t"))
+    assert [row[:2] for row in rows[1:]] == [['"', "„"], ["'=1+1", "'=1+1"]]
+    assert "pairs 2, 5 " in errors
+
+
 def test_a_formula_stays_text_in_a_spreadsheet(run):
     Path("formula").write_text("=SUM(A1) ||| =SUM(A1)\n")
     run("lexicon formula -o words.csv")

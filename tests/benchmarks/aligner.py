@@ -1,10 +1,14 @@
-"""The aligner against eflomal and fast_align, its ablation, its scaling, and its smaller calls.
+"""The aligner against eflomal and fast_align, its ablation, its filter, and what it costs.
 
     python -m tests.benchmarks.aligner [--parts PART...] [--corpora NAME...] [--record]
 
+Only `speed` and `calls`, the default parts, need a quiet machine. With all corpora, `peers` and
+`scaling` take about ten CPU minutes each. ALIGNLIB_PEERS names the folder of the peers' programs:
+eflomal-align, and a python that has systran-align.
+
 Aligners run as whole processes on one thread, and the operating system gives their CPU time and
-peak memory. Settings were chosen on each gold set's even-numbered pairs, counted from 0, so the
-odd-numbered ones are held out. With all corpora, the peers take about 15 CPU minutes.
+peak memory. Our settings were chosen on each gold set's even-numbered pairs, counted from 0, so
+the odd-numbered ones are held out.
 """
 
 import argparse
@@ -12,15 +16,21 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
-from importlib.util import find_spec
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from alignlib.alignment import HEURISTICS, Aligner, hmm_links, score_links, symmetrize_links
+from alignbook.noise import shares_dropped, spoiled
+from alignlib.alignment import (
+    HEURISTICS,
+    Aligner,
+    filter_pairs,
+    hmm_links,
+    score_links,
+    symmetrize_links,
+)
 from alignlib.corpus import (
     ParallelText,
     data_folder,
@@ -42,6 +52,12 @@ CORPORA = {
     "en-fr, 223 pairs": (["en-fr-wpt03"], None),
 }
 ALIGNLIB = [sys.executable, "-m", "alignlib"]
+PEERS = Path(os.environ.get("ALIGNLIB_PEERS", Path(sys.executable).parent))
+
+
+def gold_text(name):
+    folder = data_folder() / "gold" / name
+    return read_parallel(*(folder / f"text.{code}" for code in name.split("-")[:2]))
 
 
 def load(name):
@@ -50,10 +66,9 @@ def load(name):
         return load_corpus("sample").train, {}
     (sets, further), pairs, gold = CORPORA[name], [], {}
     for gold_set in sets:
-        folder = data_folder() / "gold" / gold_set
-        text = read_parallel(*(folder / f"text.{code}" for code in gold_set.split("-")[:2]))
+        text = gold_text(gold_set)
         rows = slice(len(pairs), len(pairs) + len(text))
-        gold[gold_set] = rows, *read_gold(folder / "gold.align", text)
+        gold[gold_set] = rows, *read_gold(data_folder() / "gold" / gold_set / "gold.align", text)
         pairs += text.lowercased()
     # Both training corpora have the other language first. The peers refuse an empty side.
     pairs = chain(pairs, filter(all, further().swapped()) if further else ())
@@ -97,48 +112,78 @@ def merged(forward, reverse):
     return {name: symmetrize_links(forward, reverse, name) for name in HEURISTICS}
 
 
-def run_eflomal(path, head):
-    files = path.with_suffix(".f"), path.with_suffix(".r")
-    program = Path(sys.executable).with_name("eflomal-align")
-    used = cost(program, "--overwrite", "-i", path, "-f", files[0], "-r", files[1])
-    return used, merged(*(read_links(file)[: len(head)] for file in files))
+def eflomal_options(pairs):
+    """Its stems. Of 3, 4 and 5 letters, 4 is best on each small corpus. 5 is for the large ones."""
+    letters = 4 if pairs < 10_000 else 5
+    return f"--source-prefix {letters} --target-prefix {letters}"
 
 
-def run_fast_align(path, head):
-    used = cost(sys.executable, fast_align.__file__, path, path)
-    forward = fast_align.directional_links(f"{path}.forward", head)
-    reverse = fast_align.directional_links(f"{path}.reverse", head.swapped()).swapped()
-    return used, merged(forward, reverse) | {"its own": read_links(f"{path}.links")}
+def run_eflomal(path, pairs, head):
+    files, options = (path.with_suffix(".f"), path.with_suffix(".r")), eflomal_options(pairs)
+    arguments = "--overwrite", "-i", path, "-f", files[0], "-r", files[1], *options.split()
+    used = cost(PEERS / "eflomal-align", *arguments)
+    return options, used, lambda: merged(*(read_links(file)[: len(head)] for file in files))
 
 
-def run_alignlib(path, head):
+def run_fast_align(path, pairs, head):
+    def choices():
+        forward = fast_align.directional_links(f"{path}.forward", head)
+        reverse = fast_align.directional_links(f"{path}.reverse", head.swapped()).swapped()
+        return merged(forward, reverse) | {"its own": read_links(f"{path}.links")}
+
+    return "-d -o -v", cost(PEERS / "python", fast_align.__file__, path, path), choices
+
+
+def run_alignlib(path, pairs, head):
     cost(*ALIGNLIB, "align", write(path.with_suffix(".small"), head[:50]))  # Compiles, if it must.
     used = cost(*ALIGNLIB, "align", path, "-o", f"{path}.ours")
-    return used, {"default": read_links(f"{path}.ours")}
+    return "defaults", used, lambda: {"default": read_links(f"{path}.ours")}
+
+
+def aligners():
+    if (PEERS / "eflomal-align").exists():
+        return {"eflomal": run_eflomal, "fast_align": run_fast_align, "alignlib": run_alignlib}
+    print(f"{PEERS} has no peers, so they are left out: set ALIGNLIB_PEERS", file=sys.stderr)
+    return {"alignlib": run_alignlib}
 
 
 def peers(names, folder):
-    aligners = [
-        ("eflomal", "eflomal", run_eflomal),
-        ("fast_align", "systran_align", run_fast_align),
-        ("alignlib", "alignlib", run_alignlib),
-    ]
-    corpora = {name: load(name) for name in names}
-    for aligner, package, run in aligners:
-        if not find_spec(package):
-            print(f"{aligner} is not installed, and is left out", file=sys.stderr)
-            continue
-        for name, (text, gold) in corpora.items():
+    """Each aligner's errors, with whichever merging suits the gold set best, and its memory."""
+    for name in names:
+        text, gold = load(name)
+        head = text[: max((rows.stop for rows, _, _ in gold.values()), default=50)]
+        for aligner, run in aligners().items() if gold else ():
             print(f"{aligner} on {name}", file=sys.stderr)
-            head = text[: max((rows.stop for rows, _, _ in gold.values()), default=50)]
-            used, choices = run(write(folder / "text", text), head)
-            row = {"corpus": name, "pairs": len(text), "aligner": aligner}
+            settings, used, choices = run(write(folder / "text", text), len(text), head)
+            row = {"corpus": name, "pairs": len(text), "aligner": aligner, "settings": settings}
+            links = choices()
             for gold_set, truth in gold.items():
-                (aer, held_out), best = min((errors(v, *truth), k) for k, v in choices.items())
+                (aer, held_out), best = min((errors(v, *truth), k) for k, v in links.items())
                 scores = {"heuristic": best, "AER": aer, "held-out AER": held_out}
-                yield row | {"gold set": gold_set} | scores | used
-            if not gold:
-                yield row | used
+                yield row | {"gold set": gold_set} | scores | {"peak MB": used["peak MB"]}
+
+
+def speed(names, folder):
+    """Each aligner's time and memory on the first pairs of the first corpus."""
+    text = load(names[0])[0]
+    for part in (text[:250], text[:20_000]):
+        for aligner, run in aligners().items():
+            used = run(write(folder / "text", part), len(part), part[:50])[1]
+            yield {"corpus": names[0], "pairs": len(part), "aligner": aligner} | used
+
+
+def filtering(names, folder):
+    """The share of each kind of pair that is dropped. The threshold was chosen on other texts."""
+    texts = {"sample (software messages)": load_corpus("sample").train}
+    if names != ["sample"]:
+        news = load_corpus("news-de-en")
+        texts |= {"news-de-en, dev": news.dev, "news-de-en, test": news.test}
+        texts["europarl-fr-en, train"] = load_corpus("europarl-fr-en").train[:20_000]
+        held_out = ("en-cs-marecek", "en-es-xlwa", "en-hu-xlwa", "zh-en-tsinghua")
+        texts |= {name: gold_text(name) for name in held_out}
+    for name, clean in texts.items():
+        text, kinds = spoiled(clean)
+        yield {"corpus": name, "pairs": len(text)} | shares_dropped(filter_pairs(text), kinds)
 
 
 def ablation(names, folder):
@@ -162,12 +207,16 @@ def ablation(names, folder):
                     yield row | {"AER": aer, "held-out AER": held_out}
 
 
+def large_text(names):
+    return load_corpus("sample" if names == ["sample"] else "europarl-fr-en").train
+
+
 def scaling(names, folder):
-    """Copies of the first corpus, each with its own spelling of the words seen under three times.
+    """Peak memory on Europarl, and on ten copies, each with its own spelling of the rare words.
 
     Plain copies would bring no new words, which real text does.
     """
-    text = load(names[0])[0]
+    text, model = large_text(names).compacted(), folder / "model"
 
     def copy(number):
         sides = []
@@ -177,10 +226,16 @@ def scaling(names, folder):
             sides.append(side.respelled(lambda w, c=counts, m=mark: w if c[w] > 2 else m + w))
         return ParallelText(*sides)
 
-    for copies in (1, 10):
-        path = write(folder / "text", chain.from_iterable(map(copy, range(copies))))
-        used = cost(*ALIGNLIB, "align", path, "-o", folder / "links")
-        yield {"pairs": copies * len(text)} | used
+    for work, pairs, options in [
+        ("train and align", len(text), ["--save", model]),
+        ("align --model", len(text) // 10, ["--model", model]),
+        ("align --model", len(text), ["--model", model]),
+        ("train and align", len(text) * 10, []),
+    ]:
+        path = write(folder / "text", islice(chain.from_iterable(map(copy, range(10))), pairs))
+        used = cost(*ALIGNLIB, "align", path, "-o", os.devnull, *options)
+        print(work, pairs, used, file=sys.stderr)
+        yield {"work": work, "pairs": pairs, "peak MB": used["peak MB"]}
 
 
 def calls(names, folder):
@@ -191,39 +246,51 @@ def calls(names, folder):
     for file, links in zip(files, (forward, reverse), strict=True):
         file.write_text(format_links(links))
     source, target = ([sentence] for sentence in text[0])
+    tokens = [list(chain.from_iterable(side)) for side in zip(*text, strict=True)]
+    share = 9_900 / max(map(len, tokens))
+    pieces = (np.array_split(side[: int(share * len(side))], 10) for side in tokens)
+    long = [[piece.tolist() for piece in side] for side in pieces]
     functions = {
         "Aligner.fit": lambda: Aligner().fit(text),
         "Aligner.align": lambda: aligner.align(text),
         "Aligner.align, one pair": lambda: aligner.align(source, target),
+        "Aligner.fit and align, ten pairs of 990 tokens": lambda: Aligner().fit(*long).align(*long),
         "Aligner.lexicon": aligner.lexicon,
         "Aligner.save": lambda: aligner.save(model),
         "Aligner.load, and one pair": lambda: Aligner.load(model).align(source, target),
+        "filter_pairs": lambda: filter_pairs(text),
         "hmm_links": lambda: hmm_links(text),
         "symmetrize_links": lambda: symmetrize_links(forward, reverse),
         "score_links": lambda: score_links(forward, reverse),
     }
     for name, function in functions.items():
         yield {"call": name, "pairs": len(text), "seconds": measure(function, 2)}
-    one = write(folder / "one", text[:1])
+    one, few, whole = (write(folder / f"text{n}", text[:n]) for n in (1, 300, len(text)))
     commands = {
-        "alignlib align --model, one pair": [*ALIGNLIB, "align", one, "--model", model],
-        "alignlib lexicon --model": [*ALIGNLIB, "lexicon", "--model", model],
-        "alignlib symmetrize": [*ALIGNLIB, "symmetrize", *files],
-        "alignlib score": [*ALIGNLIB, "score", *files],
-        "alignlib align, one pair, compiling first": [
-            *("env", f"NUMBA_CACHE_DIR={folder}", *ALIGNLIB, "align", one)
-        ],
+        "align": ["align", whole],
+        "align --model": ["align", whole, "--model", model],
+        "align --model, one pair": ["align", one, "--model", model],
+        "filter": ["filter", whole],
+        "filter --model": ["filter", whole, "--model", model],
+        "lexicon --model": ["lexicon", "--model", model],
+        "lexicon --terms": ["lexicon", whole, "--terms"],
+        "symmetrize": ["symmetrize", *files],
+        "score": ["score", *files],
     }
     for name, command in commands.items():
-        started = time.perf_counter()
-        cost(*command)
-        yield {"call": name, "pairs": len(text), "seconds": time.perf_counter() - started}
+        seconds = min(cost(*ALIGNLIB, *command)["CPU s"] for _ in range(2))
+        yield {"call": f"alignlib {name}", "pairs": len(text), "seconds": seconds}
+    first = cost("env", f"NUMBA_CACHE_DIR={folder}", *ALIGNLIB, "align", few)
+    yield {"call": "alignlib align, compiling first", "pairs": 300, "seconds": first["CPU s"]}
+    large = large_text(names)
+    used = cost(*ALIGNLIB, "align", write(folder / "large", large), "-o", os.devnull)
+    yield {"call": "alignlib align, large", "pairs": len(large), "seconds": used["CPU s"]}
 
 
 def main():
-    parts = {part.__name__: part for part in (peers, ablation, scaling, calls)}
+    parts = {part.__name__: part for part in (peers, ablation, filtering, scaling, speed, calls)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--parts", nargs="+", choices=parts, default=["peers", "calls"])
+    parser.add_argument("--parts", nargs="+", choices=parts, default=["speed", "calls"])
     parser.add_argument("--corpora", nargs="+", choices=[*CORPORA, "sample"])
     parser.add_argument("--record", action="store_true")
     arguments = parser.parse_args()
