@@ -53,7 +53,7 @@ def test_help(name, capsys):
     ],
 )
 @pytest.mark.parametrize(
-    ("content", "message"), [(None, "No such file"), (b"sch\xf6n\nx\n", "line 1: .*--encoding")]
+    ("content", "message"), [(None, "No such file"), (b"sch\xf6n\nx\n", "line 1: .*-encoding")]
 )
 def test_a_bad_file_gives_one_line_and_no_output(files, capsys, command, content, message):
     if content:

@@ -7,7 +7,6 @@ from alignlib.cli._streams import Input, Output, note
 
 if TYPE_CHECKING:
     from alignlib.formats.parallel import PairReader
-    from alignlib.text.links import Links
     from alignlib.text.sentences import ParallelText
 
 _SIDES = ("SOURCE", "TARGET")
@@ -71,23 +70,13 @@ def open_corpus(arguments: argparse.Namespace, **more: Any) -> PairReader:
     names = ("source", "target", "format", "encoding", "tokenize", "languages", "columns", "header")
     reader = PairReader(**{name: getattr(arguments, name) for name in names}, **more)
     for message in reader.notes:
-        note(message)
+        note(f"{reader.name}: {message}")
     return reader
 
 
 def read_corpus(arguments: argparse.Namespace) -> ParallelText:
     """All the pairs of `open_corpus`."""
     return open_corpus(arguments).read()
-
-
-def read_linked_corpus(arguments: argparse.Namespace, path: str) -> tuple[ParallelText, Links]:
-    """The text and its links, which must count the tokens that --tokenize, or its lack, gives."""
-    from alignlib.formats.link_files import fitted_text, read_link_file
-
-    reader = open_corpus(arguments)
-    found = read_link_file(path, **link_options(arguments))
-    text = fitted_text(reader, found)
-    return text, found.extended(len(text)).all_links()
 
 
 def add_link_options(parser: argparse.ArgumentParser, what: str = "the links") -> None:

@@ -6,7 +6,7 @@ import stat
 import sys
 from collections.abc import Iterable
 
-from alignlib._support.files import FilePath, write_text
+from alignlib._support.files import FilePath
 
 
 class Input(str):
@@ -60,6 +60,3 @@ def check_files(arguments: argparse.Namespace, more_inputs: Iterable[FilePath] =
 def note(message: str) -> None:
     """Say one line on standard error."""
     print(f"alignlib: {message}", file=sys.stderr)
-
-
-open_output = write_text

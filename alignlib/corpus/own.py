@@ -19,16 +19,7 @@ from alignlib.text.languages import language_code, language_name
 MAX_TOKENS = 200
 MIN_PAIRS = 10
 _SWITCHES = ("tokenize", "header", "swap-links")
-_OPTIONS = (
-    "links",
-    "encoding",
-    "format",
-    "languages",
-    "columns",
-    "count-from",
-    "links-encoding",
-    *_SWITCHES,
-)
+_VALUES = ("links", "encoding", "format", "languages", "columns", "count-from", "links-encoding")
 
 
 def locate(path: FilePath) -> Path:
@@ -40,22 +31,6 @@ def locate(path: FilePath) -> Path:
     return from_shell if from_shell.exists() and not given.exists() else given
 
 
-def parse_options(options: str) -> dict[str, Any]:
-    """The keyword arguments of `own_corpus` in ``OPTION=VALUE,OPTION=VALUE``."""
-    arguments: dict[str, Any] = {}
-    for item in filter(str.strip, options.split(",")):
-        name, _, value = map(str.strip, item.partition("="))
-        name = choice("a corpus option", name.replace("_", "-"), _OPTIONS)
-        key = name.replace("-", "_")
-        if name in _SWITCHES:
-            arguments[key] = choice(name, value, ("yes", "no")) == "yes"
-        elif name == "count-from":
-            arguments[key] = int(choice(name, value, ("0", "1")))
-        else:
-            arguments[key] = value.split(":") if name in ("languages", "columns") else value
-    return arguments
-
-
 def parse_setting(setting: str) -> dict[str, Any]:
     """The arguments of `own_corpus` in ``SOURCE[,TARGET[,LINKS]][,OPTION=VALUE]...``."""
     if os.path.exists(locate(setting)):  # One file, whatever is in its name.
@@ -65,8 +40,18 @@ def parse_setting(setting: str) -> dict[str, Any]:
     files = [item for item in items if item and item not in options]
     if not 1 <= len(files) <= 3:
         raise ValueError(f"a corpus is one to three files and then options, not {setting!r}")
-    named = zip(("source", "target", "links"), files, strict=False)
-    return dict(named) | parse_options(",".join(options))
+    arguments: dict[str, Any] = dict(zip(("source", "target", "links"), files, strict=False))
+    for option in options:
+        name, _, value = map(str.strip, option.partition("="))
+        name = choice("a corpus option", name.replace("_", "-"), _VALUES + _SWITCHES)
+        key = name.replace("-", "_")
+        if name in _SWITCHES:
+            arguments[key] = choice(name, value, ("yes", "no")) == "yes"
+        elif name == "count-from":
+            arguments[key] = int(choice(name, value, ("0", "1")))
+        else:
+            arguments[key] = value.split(":") if name in ("languages", "columns") else value
+    return arguments
 
 
 def own_corpus(
@@ -127,7 +112,7 @@ def own_corpus(
                 path, text, encoding=encoding, count_from=count_from, swap=swap_links
             )
             reference = {"links": found[rows[0]], "links_origin": f"the file {path.name}"}
-        about = [f"your own text, {len(text):,} pairs", *reader.choices]
+        about = [f"your own text, {len(text):,} pairs", *reader.notes]
         if len(usable) < len(text):
             unusable = np.setdiff1d(np.arange(len(text)), usable) + 1
             about.append(

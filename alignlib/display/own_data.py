@@ -77,7 +77,7 @@ def preview(reader: PairReader) -> Output:
     shown = table(
         pd.DataFrame(rows, lines, columns), "The first pairs, as they are read.", corpus=""
     )
-    return shown + say(*(f"{note[0].upper()}{note[1:]}." for note in reader.choices))
+    return shown + say(*(f"{note[0].upper()}{note[1:]}." for note in reader.notes))
 
 
 def _typed(text: str, language: str) -> list[str]:

@@ -17,7 +17,7 @@ from alignlib.formats.records import Contents, Record
 from alignlib.formats.tables import read_table
 from alignlib.text.languages import language_code
 from alignlib.text.scripts import check_segmented
-from alignlib.text.sentences import ParallelText, Text
+from alignlib.text.sentences import ParallelText
 from alignlib.text.tokenizer import tokenize
 
 FORMATS = ("fast_align", "tsv", "csv", "tmx", "po")
@@ -101,8 +101,8 @@ class PairReader:
         The two languages, where they are known.
     records : callable
         Starts a pass over the pairs as their file has them, with nothing tokenised.
-    choices, notes : list of str
-        What was chosen or skipped, such as a header and two columns; and that with the file's name.
+    notes : list of str
+        What was chosen or skipped, such as a header and two columns.
     """
 
     def __init__(
@@ -149,9 +149,7 @@ class PairReader:
                 read = tmx.read_tmx if self.format == "tmx" else po.read_po
                 self._contents = read(file, languages)
         self.languages: list[str | None] = list(languages or self._contents.languages)
-        self.records = self._contents.records
-        self.choices = self._contents.notes
-        self.notes = [f"{self.name}: {note}" for note in self.choices]
+        self.records, self.notes = self._contents.records, self._contents.notes
         for file in self._files:
             file.last_pass = not rereadable
 
@@ -161,12 +159,7 @@ class PairReader:
 
     def untokenized(self) -> ParallelText:
         """All the pairs, split only at white space."""
-        if len(self._files) == 2 and all(Path(file.path).is_file() for file in self._files):
-            first, second = (Text.from_sentences(file.lines()) for file in self._files)
-            _check_counts(self._files, len(first), len(second))
-            text = ParallelText(first, second)
-        else:
-            text = ParallelText.from_pairs(record[1:3] for record in self.records())
+        text = ParallelText.from_pairs(record[1:3] for record in self.records())
         self._check_words(len(text.source.ids), len(text.target.ids))
         return text
 
@@ -293,14 +286,6 @@ def named_language(path: FilePath) -> str | None:
     return next((code for code in codes if code and len(code) == 2), None)
 
 
-def _check_counts(files: list[TextFile], first: int, second: int) -> None:
-    if first != second:
-        raise ValueError(
-            f"{files[0].name} has {first:,} lines but {files[1].name} has {second:,}; "
-            "each line must translate the same line of the other file"
-        )
-
-
 def _two_files(files: list[TextFile], languages: Sequence[str] | None) -> Contents:
     named = [named_language(file.path) for file in files]
     if languages and named[0] != named[1] and named[::-1] == [*map(language_code, languages)]:
@@ -314,8 +299,10 @@ def _two_files(files: list[TextFile], languages: Sequence[str] | None) -> Conten
         for number, (source, target) in pairs:
             if source is None or target is None:
                 longer = number + sum(1 for _ in pairs)
-                _check_counts(
-                    files, *(number - 1 if s is None else longer for s in (source, target))
+                first, second = (number - 1, longer) if source is None else (longer, number - 1)
+                raise ValueError(
+                    f"{files[0].name} has {first:,} lines but {files[1].name} has {second:,}; "
+                    "each line must translate the same line of the other file"
                 )
             yield Record(number, source, target, "")
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from alignlib.formats.lines import TextFile, line_error, listed
 from alignlib.formats.records import Contents, Pair, Record
-from alignlib.text.languages import language_code, matching_tags, normal_tag
+from alignlib.text.languages import direction, language_code, normal_tag
 
 _CHARSET = re.compile(r'("Content-Type:[^"]*?charset= *)(?!CHARSET)([\w.:-]+)', re.IGNORECASE)
 _STRING = r'"((?:[^"\\\n]|\\.)*+)"'
@@ -71,12 +71,7 @@ def _direction(name: str, metadata: dict[str, str], wanted: Sequence[str]) -> in
     source, target = (normal_tag(metadata.get(k, "")) for k in ("X-Source-Language", "Language"))
     if not target and not source and "en" in map(language_code, wanted):
         source = "en"  # As gettext asks.
-    for step in (1, -1):
-        sides = zip(wanted[::step], (source, target), strict=True)
-        if all(not tag or matching_tags(language, [tag]) for language, tag in sides):
-            return step
-    held = f"{source or 'msgid'} into {target or 'msgstr'}"
-    raise ValueError(f"{name} translates {held}, which is not --languages {' '.join(wanted)}")
+    return direction(wanted, (source, target), name)
 
 
 def read_po(file: TextFile, languages: Sequence[str] | None = None) -> Contents:

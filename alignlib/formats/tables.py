@@ -13,7 +13,7 @@ from typing import NamedTuple
 from alignlib.formats.cells import Row, row_reader
 from alignlib.formats.lines import TextFile, line_error, listed
 from alignlib.formats.records import Contents, Record
-from alignlib.text.languages import choose_languages, language_tag, matching_tags
+from alignlib.text.languages import choose_languages, direction, language_tag, matching_tags
 
 _SOURCE = r"source|src|original|msgid"
 _TARGET = r"target|tgt|trg|translation|translated|reference|msgstr"
@@ -48,8 +48,8 @@ def _named_columns(headings: list[_Heading]) -> list[int]:
     columns = [column for column, heading in enumerate(headings) if heading.language]
     if len({headings[column] for column in columns}) < 2:  # English,Englisch is a pair.
         sided = [column for column, heading in enumerate(headings) if heading.side]
-        if len(headings) == 2 and len({*columns, *sided}) == 2:  # English,Translation
-            return [0, 1] if headings[0].side < headings[1].side else [1, 0] * (not columns)
+        if len(headings) == 2 and columns and len({*columns, *sided}) == 2:  # English,Translation
+            return [0, 1] if headings[0].side < headings[1].side else []
         named_both = {headings[column].side for column in sided} == {-1, 1}
         columns = sided if named_both and set(columns) <= set(sided) else []
     return sorted(columns, key=lambda column: headings[column].side)
@@ -98,7 +98,7 @@ def _find_header(
     if header or found == 0:
         return rows[found or 0]
     named = {h for h, cell in zip(headings[0], rows[0].cells, strict=True) if len(cell) > 3}
-    looks = 0 if len(set(headings[0])) == 1 and headings[0][0].language else _likeness(rows[0])
+    looks = 0 if len(set(headings[0])) == 1 and any(headings[0][0]) else _likeness(rows[0])
     if found or 0 in naming or looks > usual or (looks and any(map(any, named))):
         row = rows[found or 0]
         cause = f"cannot tell whether {row.raw[:60]!r} is a header; give --header or --no-header"
@@ -163,7 +163,10 @@ def read_table(
         chosen = _choose_columns(file, sample, headings, languages)
     tags = [headings[column].language or None if headings else None for column in chosen]
     if languages:
-        chosen, tags = _directed(file, chosen, tags, languages, fixed=bool(columns))
+        step = direction(languages, tags, file.name)
+        if columns and step < 0:
+            raise ValueError(f"{file.name}: give --columns and --languages in the same order")
+        chosen, tags = chosen[::step], tags[::step]
 
     names = [f"{c + 1} ({top.cells[c].strip()})" if top else str(c + 1) for c in chosen]
     note = f"the header is line {start}" if top else "no header"
@@ -187,18 +190,6 @@ def _required_column(file: TextFile, row: Row, column: str | int) -> int:
         cause = f"no column {column!r}, or several, among the {len(row.cells)} here"
         raise line_error(file.path, row.line, f"{cause}; give --columns by name or from 1")
     return found
-
-
-def _directed(
-    file: TextFile, chosen: list[int], tags: list[str | None], wanted: Sequence[str], fixed: bool
-) -> tuple[list[int], list[str | None]]:
-    """Two columns in the order of ``wanted``, which must agree with what their headings name."""
-    for step in (1,) if fixed else (1, -1):
-        sides = zip(wanted, tags[::step], strict=True)
-        if all(not tag or matching_tags(language, [tag]) for language, tag in sides):
-            return chosen[::step], tags[::step]
-    named = " and ".join(tag or "an unnamed language" for tag in tags)
-    raise ValueError(f"{file.name}: the columns hold {named}, not --languages {' '.join(wanted)}")
 
 
 def _records(

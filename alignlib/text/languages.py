@@ -100,3 +100,13 @@ def choose_languages(wanted: Sequence[str], tags: Sequence[str], name: str) -> l
     if places[0] == places[1]:
         raise ValueError(f"{name}: languages (--languages) names {tags[places[0][0]]} twice")
     return [found[0] for found in places]
+
+
+def direction(wanted: Sequence[str], tags: Sequence[str | None], name: str) -> int:
+    """1 if two languages are a file's in its own order, and -1 if reversed. No tag fits any."""
+    for step in (1, -1):
+        sides = zip(wanted[::step], tags, strict=True)
+        if all(not tag or matching_tags(language, [tag]) for language, tag in sides):
+            return step
+    held = " into ".join(tag or "an unnamed language" for tag in tags)
+    raise ValueError(f"{name} translates {held}, which is not --languages {' '.join(wanted)}")

@@ -79,7 +79,17 @@ def test_what_is_ambiguous_is_refused(read, content):
 
 
 @pytest.mark.parametrize(
-    "first", ["house,Haus", "cat,gat", "the,der", "no,non", "in,en", "German,Deutsch", "Go.,Geh."]
+    "first",
+    [
+        "house,Haus",
+        "cat,gat",
+        "the,der",
+        "no,non",
+        "in,en",
+        "original,Original",
+        "German,Deutsch",
+        "Go.,Geh.",
+    ],
 )
 def test_a_word_list_keeps_its_first_pair(read, first):
     assert read(f"{first}\nbook,Buch\nit,es\n")[0] == tuple(first.split(","))
@@ -162,7 +172,7 @@ def test_languages_that_are_absent_or_unclear(read, languages, message):
 def test_the_choice_is_said_in_one_line(write):
     (note,) = PairReader(write("a.csv", 'Terms\nNr,"Target\ntext",Source\n1,b,a\n')).notes
     assert note.endswith(
-        "a.csv: the header is line 2, under a title (line 1); "
+        "the header is line 2, under a title (line 1); "
         "source is column 3 (Source), target is column 2 (Target text)"
     )
 
