@@ -1,16 +1,20 @@
 """The paper's two tables, and ways to set ours beside them."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from alignlib.display import recorded
 
 METRICS = ["precision", "recall", "F", "top3%", "sqLoss"]
-FORMATS = {
+FORMATS: dict[Any, str] = {
     **dict.fromkeys([*METRICS[:4], "coverage"], ".3f"),
     **dict.fromkeys(["m", "N_X", "N_Y"], ",.0f"),
-    **{"sqLoss": ".1f", "ipf": ".2f", ("time", "ours"): ".4f", ("time", "paper"): ".4g"},
+    **{"sqLoss": ".1f", "ipf": ".2f", "time": ".4f", ("time", "paper"): ".4g"},
 }
+# The value of a full bar. It is fixed, so that the paper's bars hold still as sliders move.
+BARS = {"precision": 0.35, "recall": 0.35, "F": 0.25, "top3%": 0.5, "sqLoss": 130}
 
 
 def published_table_1() -> pd.DataFrame:
