@@ -107,7 +107,8 @@ def _columns(data: pd.DataFrame, formats: Formats, bars: Collection[Any]) -> lis
 
 def _html(columns: list[_Column]) -> str:
     labels = sum(column.is_label for column in columns)
-    has_prose = any(column.is_prose for column in columns)
+    words = [column.width for column in columns if not column.is_numeric]
+    has_prose = sum(words) > _PROSE and (max(words) > _PROSE or 2 * len(words) > len(columns))
     attributes, left = [], 0
     for place, column in enumerate(columns):
         width = max(column.width, len(column.name)) + 2

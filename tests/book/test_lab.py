@@ -66,3 +66,25 @@ def test_a_slider_through_edits_typing_and_a_restart(page, run_in_lab, tmp_path)
     page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
     notice = "getComputedStyle(document.querySelector('.explorer'), '::before').content"
     page.wait_for_function(f"{notice}.includes('Run All Cells')")
+
+
+def test_a_chapters_sliders_stay_all_old_after_its_sentence_changes(page, run_in_lab, tmp_path):
+    cells = nbformat.read(tmp_path / "book/alignments/regression.ipynb", 4).cells
+    place = next(n for n, cell in enumerate(cells) if cell.source.startswith("sentence = "))
+    run_in_lab("alignments/regression")
+    explorer = page.locator(".explorer").first
+    handle, link = explorer.locator(".noUi-handle").first, explorer.locator("a[download]").first
+
+    def move(key):
+        name = link.get_attribute("download")
+        handle.press(key)
+        expect(link).not_to_have_attribute("download", name)
+        return explorer.locator(".explorer-view").first.inner_html()
+
+    before = move("ArrowRight")
+    move("ArrowLeft")
+    rest = cells[place].source.partition("\n")[2]
+    rerun(page, place, f'sentence = "The page was not found."\n{rest}')
+    expect(page.locator(".jp-Cell").nth(place).locator("dl")).to_contain_text("page was not found")
+    assert move("ArrowRight") == before
+    assert "bicici2010l1" not in page.locator(".jp-Notebook").inner_text()
