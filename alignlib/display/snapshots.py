@@ -57,8 +57,10 @@ class Snapshot:
                 return type(thing)(self(thing.__func__))
             case type():
                 return self._class(thing) if _is_own(thing) else thing
-            case np.ndarray() | pd.DataFrame() | pd.Series() | set():
-                return copy.copy(thing)
+            case np.ndarray():
+                return copy.copy(thing) if thing.flags.writeable else thing
+            case pd.DataFrame() | pd.Series() | set():
+                return thing.copy()
             case list() | dict():
                 twin = self._note(thing, copy.copy(thing))  # Noted first, as it may hold itself.
                 twin.clear()
