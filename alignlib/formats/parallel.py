@@ -176,10 +176,10 @@ class PairReader:
         first, second = (language or "en" for language in self.languages)
         return ParallelText(tokenize(text.source, first), tokenize(text.target, second))
 
-    def batches(self, size: int | None = 10_000) -> Iterator[Batch]:
-        """The pairs, at most ``size`` at a time, and fewer if they are long. None gives all."""
+    def batches(self, size: int = 10_000) -> Iterator[Batch]:
+        """The pairs, at most ``size`` at a time, and fewer if they are long."""
         records, start, sources, targets = self.records(), 0, 0, 0
-        while batch := list(_limited(islice(records, size)) if size else records):
+        while batch := list(_limited(islice(records, size))):
             text = ParallelText.from_pairs(record[1:3] for record in batch)
             sources, targets = sources + len(text.source.ids), targets + len(text.target.ids)
             yield Batch(start, self.prepared(text, check=not start), batch)
