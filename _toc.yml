@@ -24,6 +24,7 @@ parts:
     chapters:
       - file: book/tuning/system
       - file: book/tuning/line-search
+      - file: book/tuning/margins
       - file: book/tuning/svm
       - file: book/tuning/tables
       - file: book/tuning/regression-feature

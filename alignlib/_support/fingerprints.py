@@ -48,11 +48,12 @@ def _is_covered(module: str | None, file: str | None = None) -> bool:
     )
 
 
-def _code_in(code: CodeType) -> Iterator[CodeType]:
+def code_in(code: CodeType) -> Iterator[CodeType]:
+    """A code object, and those of the functions and classes inside it."""
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _code_in(constant)
+            yield from code_in(constant)
 
 
 @cache
@@ -70,7 +71,7 @@ def _imported_files(code: CodeType) -> list[Path]:
 
 def _used_by(function: FunctionType) -> list[Any]:
     """The globals, modules' members and environment variables that a function names."""
-    codes = list(_code_in(function.__code__))
+    codes = list(code_in(function.__code__))
     names = sorted({name for code in codes for name in code.co_names})
     spaces, used = [function.__globals__], []
     for space in spaces:  # It grows by each module of the reader's that is named.

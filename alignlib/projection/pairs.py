@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from alignlib.alignment.aligner import Aligner
-from alignlib.formats.link_files import check_links
+from alignlib.formats.link_checks import check_links
 from alignlib.projection.words import PLACEHOLDER, Extent, cut, find_words, spelled
 from alignlib.text.links import Links
 from alignlib.text.scripts import check_segmented
