@@ -79,7 +79,7 @@ def _markup(arguments: argparse.Namespace) -> Any:
     from alignlib.projection import project_markup
 
     reader = _options.open_corpus(arguments, check=False)
-    records = [record for batch in reader.batches() for record in batch.records]
+    records = list(reader.records())
     source, target = [r.source for r in records], [r.target for r in records]
     found = project_markup(source, target, **_settings(arguments, reader.languages))
     return zip(source, found, (" ".join(one.text.split("\n")) for one in found), strict=True)

@@ -12,7 +12,6 @@ from alignlib._support.files import FilePath
 from alignlib.formats import giza
 from alignlib.formats.lines import file_name, line_error, read_lines
 from alignlib.formats.link_checks import LinkFile, check_fit, check_tokenized
-from alignlib.formats.link_checks import check_links as check_links
 from alignlib.formats.parallel import PairReader
 from alignlib.text.links import Links
 from alignlib.text.sentences import ParallelText, Text
