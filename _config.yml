@@ -31,7 +31,7 @@ sphinx:
     default_role: literal
     html_context: {default_mode: auto}
     html_css_files: [book.css]
-    html_js_files: [figures.js, pdf.js]
+    html_js_files: [figures.js, pdf.js, printing.js]
     html_static_path: [book/_static]
     html_theme_options:
       navbar_persistent: []

@@ -17,7 +17,8 @@ from alignlib.display.downloads import Origin, drawing
 
 pytestmark = pytest.mark.browser
 
-FOLDERS = [Path(display.__file__).parent, Path(__file__).parents[2] / "book/_static"]
+ASSETS = [Path(display.__file__).with_name(name) for name in ("explorer.js", "alignlib.css")]
+ASSETS += (Path(__file__).parents[2] / "book/_static").iterdir()
 PHONE = {"width": 390, "height": 800}
 
 
@@ -56,7 +57,7 @@ def address(tmp_path_factory):
         rest = table(verdicts, "Verdicts") + picture(Alignment("a b", "x y", [(0, 1)], [0.74]))
         body = explorer.to_html() + rest._repr_html_()
     tags = {".js": '<script src="{}"></script>', ".css": '<link rel="stylesheet" href="{}">'}
-    files = [path for folder in FOLDERS for path in folder.iterdir() if path.suffix in tags]
+    files = [path for path in ASSETS if path.suffix in tags]
     head = "".join(tags[path.suffix].format(path.as_uri()) for path in files)
     path = tmp_path_factory.mktemp("page") / "page.html"
     path.write_text(f'<!doctype html><meta charset="utf-8">{head}{body}', encoding="utf-8")
@@ -115,6 +116,13 @@ def test_a_dark_page_prints_in_black(page):
     page.emulate_media(media="print")
     label = page.locator("svg.plot text").first
     assert label.evaluate("label => getComputedStyle(label).fill") == "rgb(0, 0, 0)"
+
+
+def test_printing_borrows_the_light_theme(page):
+    page.evaluate("document.documentElement.dataset.theme = 'dark'")
+    for media, theme in [("print", "light"), ("screen", "dark")]:
+        page.emulate_media(media=media)
+        page.wait_for_selector(f"html[data-theme={theme}]")
 
 
 def test_a_tap_on_a_link_shows_its_probability(page):
