@@ -1,6 +1,5 @@
 """Putting texts, or spans of an array, end to end."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from itertools import count
 
@@ -12,11 +11,17 @@ from alignlib.text.sentences import Text, offsets_of
 
 def concatenated(texts: Sequence[Text]) -> Text:
     """The sentences of one or more texts, with all their words. The first keeps its ids."""
-    index: dict[str, int] = defaultdict(count().__next__)
-    lists = {id(text.words): text.words for text in texts}  # Many texts may share one.
-    new_ids = {key: np.fromiter(map(index.__getitem__, w), np.int32) for key, w in lists.items()}
-    ids = np.concatenate([new_ids[id(text.words)][text.ids] for text in texts])
-    return Text(list(index), ids, offsets_of(np.concatenate([text.lengths for text in texts])))
+    words, ids = texts[0].words, [text.ids for text in texts]
+    if others := {id(text.words): text.words for text in texts if text.words is not words}:
+        index = dict(zip(words, count()))
+        new_ids = {  # Once for each list, which many texts may share.
+            key: np.array([index.setdefault(word, len(index)) for word in own], np.int32)
+            for key, own in others.items()
+        }
+        ids = [t.ids if t.words is words else new_ids[id(t.words)][t.ids] for t in texts]
+        words = list(index)
+    offsets = offsets_of(np.concatenate([text.lengths for text in texts]))
+    return Text(words, np.concatenate(ids), offsets)
 
 
 @kernel

@@ -10,7 +10,7 @@ from scipy import sparse
 from alignlib._support.kernels import blocks, map_threads
 from alignlib.phrases.table import PhraseTable
 from alignlib.text.sentences import Text
-from alignlib.translation.ngram_model import Automaton, LanguageModel
+from alignlib.translation.ngram_model import LanguageModel
 from alignlib.translation.options import (
     AFTER,
     BEFORE,
@@ -69,22 +69,6 @@ def _translations(lattice: Lattice, options: Options, n: int) -> Translations:
     )
 
 
-def _decode_block(
-    text: Text,
-    options: Options,
-    model: Automaton,
-    settings: Settings,
-    n: int,
-    block: tuple[int, int],
-) -> list[Translations]:
-    memo, results = new_memo(), []
-    for s in range(*block):
-        spans = options.spans[text.offsets[s] : text.offsets[s + 1]]
-        lattice = search(spans, model, options.choices, settings, memo)
-        results.append(_translations(lattice, options, n))
-    return results
-
-
 def decode(
     table: PhraseTable,
     model: LanguageModel,
@@ -97,11 +81,19 @@ def decode(
 ) -> Iterator[Translations]:
     """Yield each sentence's translations."""
     settings = Settings(
-        float(weights[LANGUAGE_MODEL] * LN_10), float(weights[DISTORTION]), distortion_limit, beam
+        weights[LANGUAGE_MODEL] * LN_10, weights[DISTORTION], distortion_limit, beam
     )
+    automaton = model.automaton
+
+    def translate(options: Options, sentences: list[np.ndarray]) -> list[Translations]:
+        memo = new_memo()
+        lattices = (search(s, automaton, options.choices, settings, memo) for s in sentences)
+        return [_translations(lattice, options, n) for lattice in lattices]
+
     for start, stop in blocks(len(text), BATCH):
         batch = text[start:stop]
         options = collect_options(table, model, batch, weights, table_limit)
-        work = partial(_decode_block, batch, options, model.automaton, settings, n)
-        for results in map_threads(work, blocks(len(batch), max(EFFORT // max(beam, n), 1))):
+        sentences = np.split(options.spans, batch.offsets[1:-1])
+        work = [sentences[a:b] for a, b in blocks(len(batch), max(EFFORT // max(beam, n), 1))]
+        for results in map_threads(partial(translate, options), work):
             yield from results

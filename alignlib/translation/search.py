@@ -185,17 +185,17 @@ def _try_moves(
 ) -> int:
     """Score the most promising extensions, merge them into fresh nodes, and count those."""
     count, tries, complete = 0, len(scratch.fresh), stack == len(lattice.stacks) - 2
+    # Taken out of their tuples inside the loop, these would have their references counted there.
+    heap, memo, words = scratch.heap, scratch.memo, choices.words
     for e in range((stack - 1) * tries, stack * tries):
         if size == 0:
             break
-        item = scratch.heap[0].item
+        item = heap[0].item
         move, edge = scratch.moves[item], lattice.edges[e]
         edge.option = choices.ranked[move.orientation, move.rank]
         option = choices.options[edge.option]
         state = lattice.nodes[move.node].state
-        edge.log_prob, state = _read_phrase(
-            model, scratch.memo, choices.words, option.first, option.last, state
-        )
+        edge.log_prob, state = _read_phrase(model, memo, words, option.first, option.last, state)
         if complete:
             edge.log_prob += advance(model, state, np.int32(END))[0]
         edge.score = move.score + option.score + option.before[move.orientation]
@@ -224,9 +224,9 @@ def _try_moves(
         move.rank += 1
         if move.rank < move.last:
             promise = choices.promise[move.orientation, move.rank]
-            replace_top(scratch.heap, size, move.score + move.future + promise, item)
+            replace_top(heap, size, move.score + move.future + promise, item)
         else:
-            pop(scratch.heap, size)
+            pop(heap, size)
             size -= 1
     return count
 

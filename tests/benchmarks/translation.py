@@ -2,6 +2,7 @@
 
 The default run times every step, and trains on at most 20,000 pairs. With --full it only trains on
 the whole corpus and decodes the whole test set, at the default beam and at ten times its width.
+With --memory it measures the peak of `alignlib phrases`, which does not depend on load.
 """
 
 import os
@@ -11,7 +12,6 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 
 import numba
@@ -22,7 +22,14 @@ from alignlib.corpus import format_links, load_corpus, load_translation_corpus
 from alignlib.translation.system import BEAM
 from alignlib.tuning import corpus_bleu
 from tests.benchmarks.common import report
+from tests.benchmarks.kenlm_peer import kenlm_scores, peer_python
 
+# A process starts from the peak of its parent, so a small one stands between.
+PEAK = """
+import resource, subprocess, sys
+subprocess.run([sys.executable, *sys.argv[1:]], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 rows = []
 
 
@@ -102,15 +109,11 @@ def language_model(folder, text):
         model.score([""])
     with timed("LanguageModel.score", size):
         ours = model.score(text)
-    if find_spec("kenlm"):
-        import kenlm
-
-        sentences = [" ".join(words) for words in text]
-        with timed("kenlm: read the same file", ngrams):
-            peer = kenlm.Model(str(folder / "arpa"))
-        with timed("kenlm: score the same text", size):
-            theirs = list(map(peer.score, sentences))
-        assert (abs(ours / theirs - 1) < 1e-5).all()
+    if peer_python():
+        peer = kenlm_scores(folder / "arpa", [*map(" ".join, text)])
+        rows.append({"step": "kenlm: read the same file", "size": ngrams, **peer["reading"]})
+        rows.append({"step": "kenlm: score the same text", "size": size, **peer["scoring"]})
+        assert (abs(ours / peer["scores"] - 1) < 1e-5).all()
 
 
 def decoder(system, test):
@@ -150,6 +153,20 @@ def full_scale(corpus):
     report("translation-full", beams.assign(corpus=corpus.name, threads=numba.get_num_threads()))
 
 
+def phrases_memory(corpus, folder):
+    """Both tables at length 7. The first run also compiles."""
+    pairs, table = corpus.train[:20_000], folder / "table"
+    files = write_corpus(folder, pairs, Aligner().fit(pairs).align(pairs).links)
+    line = ["-m", "alignlib", "phrases", *files, "-o", table, "--reordering", os.devnull]
+    environment, results = os.environ | {"NUMBA_CACHE_DIR": str(folder / "numba")}, []
+    for state in ("cold", "warm"):
+        kilobytes = subprocess.check_output([sys.executable, "-c", PEAK, *line], env=environment)
+        with table.open("rb") as file:
+            size = {"pairs": len(pairs), "entries": sum(1 for _ in file)}
+        results.append({"compile cache": state, **size, "peak MB": int(kilobytes) / 1024})
+    report("phrases-memory", pd.DataFrame(results).assign(corpus=corpus.name))
+
+
 def every_step(corpus, folder):
     train, test = corpus.train[:20_000], corpus.test[:300]
     warm_up(folder)
@@ -171,4 +188,5 @@ if __name__ == "__main__":
         full_scale(load_translation_corpus())
     else:
         with tempfile.TemporaryDirectory() as scratch:
-            every_step(load_translation_corpus(), Path(scratch))
+            run = phrases_memory if "--memory" in sys.argv else every_step
+            run(load_translation_corpus(), Path(scratch))
