@@ -21,7 +21,7 @@ from alignlib.translation.options import (
     collect_options,
 )
 from alignlib.translation.paths import best_paths
-from alignlib.translation.search import Lattice, Settings, new_memo, search
+from alignlib.translation.search import Lattice, Settings, search
 
 BATCH = 2500  # sentences that share one set of options
 EFFORT = 2000  # sentences times beam width in one item of a thread's work
@@ -86,8 +86,7 @@ def decode(
     automaton = model.automaton
 
     def translate(options: Options, sentences: list[np.ndarray]) -> list[Translations]:
-        memo = new_memo()
-        lattices = (search(s, automaton, options.choices, settings, memo) for s in sentences)
+        lattices = (search(spans, automaton, options.choices, settings) for spans in sentences)
         return [_translations(lattice, options, n) for lattice in lattices]
 
     for start, stop in blocks(len(text), BATCH):

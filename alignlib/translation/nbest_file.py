@@ -3,8 +3,6 @@
 import math
 from array import array
 from collections.abc import Iterator
-from operator import itemgetter
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -20,15 +18,13 @@ _UNLABELLED = "Feature0"
 _MAX_ID_DIGITS = 18
 
 
-def _labelled_values(tokens: list[str]) -> tuple[dict[str, list[float]], dict[str, float]]:
+def _labelled_values(field: str) -> tuple[dict[str, list[float]], dict[str, float]]:
     """The dense and the sparse features of one line."""
     groups: dict[str, list[float]] = {}
-    sparse: dict[str, float] = {}
     label = _UNLABELLED
-    for token in tokens:
+    for token in tokens_of(field):
         if token[-1] in "=:":
-            label = token[:-1]
-            groups.setdefault(label, [])
+            groups.setdefault(label := token[:-1], [])
             continue
         if "=" in token:
             label, _, token = token.rpartition("=")
@@ -36,63 +32,13 @@ def _labelled_values(tokens: list[str]) -> tuple[dict[str, list[float]], dict[st
             groups.setdefault(label, []).append(finite_number(token))
         except ValueError as error:
             raise ValueError(f"feature {label}: {error}") from None
+    sparse = {}
     for label, values in list(groups.items()):
         if not values:
             raise ValueError(f"feature {label} has no value")
-        if is_sparse_name(label) and len(values) == 1:
+        if len(values) == 1 and is_sparse_name(label):
             sparse[label] = groups.pop(label)[0]
     return groups, sparse
-
-
-class _Features:
-    """Collects the feature fields of a list. The first fixes the dense features."""
-
-    def __init__(self) -> None:
-        self.labels: dict[str, int] = {}
-        self.dense = array("d")
-        self.sparse_columns: dict[str, int] = {}
-        self.columns, self.values, self.ends = array("i"), array("d"), array("q", [0])
-        self._width = -1
-        self._marks: Any = None
-
-    def add(self, field: str) -> None:
-        """Append the features of one line."""
-        if not self._add_like_first(field.split()):
-            self._add_any(tokens_of(field))
-        self.ends.append(len(self.columns))
-
-    def _add_like_first(self, tokens: list[str]) -> bool:
-        """Most lines have their labels just where the first has: read those in one step."""
-        if len(tokens) != self._width or self._get_marks(tokens) != self._marks:
-            return False
-        try:
-            values = list(map(float, self._get_values(tokens)))
-        except ValueError:
-            return False
-        if not math.isfinite(sum(values)):
-            return False
-        self.dense.fromlist(values)
-        return True
-
-    def _add_any(self, tokens: list[str]) -> None:
-        dense, sparse = _labelled_values(tokens)
-        if len(self.ends) == 1:
-            self.labels = {label: len(values) for label, values in dense.items()}
-            marks = [k for k, token in enumerate(tokens) if token[-1] in "=:"]
-            places = sorted(set(range(len(tokens))) - set(marks))
-            if [tokens[k][:-1] for k in marks] == list(dense) and marks and len(places) > 1:
-                self._get_marks, self._get_values = itemgetter(*marks), itemgetter(*places)
-                self._width, self._marks = len(tokens), self._get_marks(tokens)
-        for label in {**self.labels, **dense}:
-            found, expected = len(dense.get(label, ())), self.labels.get(label, 0)
-            if found != expected:
-                raise ValueError(
-                    f"feature {label} has {found} values here but {expected} on the first line"
-                )
-            self.dense.fromlist(dense[label])
-        for name, value in sparse.items():
-            self.columns.append(self.sparse_columns.setdefault(name, len(self.sparse_columns)))
-            self.values.append(value)
 
 
 def _sentence_id(field: str, sentences: int | None) -> int:
@@ -134,7 +80,23 @@ def read_nbest(
     sentences : int, optional
         The number of references. A line whose id has none is then an error.
     """
-    ids, totals, features = array("q"), array("d"), _Features()
+    ids, totals, dense = array("q"), array("d"), array("d")
+    columns, values, ends = array("i"), array("d"), array("q", [0])
+    labels: dict[str, int] = {}
+    names: dict[str, int] = {}
+
+    def add_features(groups: dict[str, list[float]], sparse: dict[str, float]) -> None:
+        if len(ends) == 1:  # The first line fixes the dense features.
+            labels.update((label, len(own)) for label, own in groups.items())
+        for label in labels | groups:
+            if (found := len(groups.get(label, ()))) != (expected := labels.get(label, 0)):
+                raise ValueError(
+                    f"feature {label} has {found} values here but {expected} on the first line"
+                )
+            dense.fromlist(groups[label])
+        columns.extend([names.setdefault(name, len(names)) for name in sparse])
+        values.extend(sparse.values())
+        ends.append(len(columns))
 
     def hypotheses() -> Iterator[str]:
         lines = progress(read_lines(path, encoding, option="--model-encoding"), "Reading the list")
@@ -146,20 +108,19 @@ def read_nbest(
                         continue
                     raise ValueError("expected 'id ||| translation ||| features ||| total'")
                 ids.append(_sentence_id(fields[0], sentences))
-                features.add(fields[2])
+                add_features(*_labelled_values(fields[2]))
                 totals.append(_total(fields))
             except ValueError as error:
                 raise line_error(path, number, str(error)) from None
             yield fields[1]
 
     text = Text.from_sentences(hypotheses())
-    if not features.labels and not features.sparse_columns:
+    if not labels and not names:
         raise ValueError(f"{file_name(path)} has no hypotheses with features")
-    names = list(features.sparse_columns)
-    sparse = csr_array((features.values, features.columns, features.ends), (len(ids), len(names)))
-    dense = np.array(features.dense).reshape(len(ids), sum(features.labels.values()))
+    sparse = csr_array((values, columns, ends), (len(ids), len(names)))
+    rows = np.reshape(dense, (len(ids), sum(labels.values())))
     return NBestList.build(
-        ids, text, dense, features.labels, totals=totals, sparse=sparse, sparse_names=names
+        ids, text, rows, labels, totals=totals, sparse=sparse, sparse_names=[*names]
     )
 
 

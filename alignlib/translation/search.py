@@ -9,12 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alignlib._support.hashing import SPREAD, mix, probe, slot_of
+from alignlib._support.hashing import SPREAD, mix, probe
 from alignlib._support.kernels import kernel
 from alignlib.phrases.extraction import DISCONTINUOUS, MONOTONE, SWAP
-from alignlib.text.ngrams import ngram_key
 from alignlib.translation.heap import ENTRY, pop, push, replace_top
-from alignlib.translation.ngram_model import ARC, END, Automaton, advance
+from alignlib.translation.ngram_model import END, Automaton, advance
 from alignlib.translation.options import Choices
 
 # Nothing is covered further than the distortion limit past the first gap, so one integer holds
@@ -76,12 +75,6 @@ class _Scratch(NamedTuple):
     heap: np.ndarray
     fresh: np.ndarray  # the nodes of the stack being filled
     slots: np.ndarray  # a hash table of them
-    memo: np.ndarray
-
-
-def new_memo() -> np.ndarray:
-    """Room for recent answers of the language model, small enough for the processor's cache."""
-    return np.zeros(1 << 15, ARC)
 
 
 @kernel
@@ -157,17 +150,13 @@ def _list_moves(
 
 @kernel
 def _read_phrase(
-    model: Automaton, memo: np.ndarray, words: np.ndarray, first: int, last: int, state: int
+    model: Automaton, words: np.ndarray, first: int, last: int, state: int
 ) -> tuple[float, int]:
     """The log probability of an option's words in ``state``, and the state after them."""
     total = 0.0
     for p in range(first, last):
-        key = ngram_key(state, words[p].model)
-        arc = memo[slot_of(key, len(memo))]
-        if arc.key != key:
-            arc.key = key
-            arc.log_prob, arc.state = advance(model, state, words[p].model)
-        total, state = total + arc.log_prob, arc.state
+        log_prob, state = advance(model, state, words[p].model)
+        total += np.float64(np.float32(log_prob))  # The model's own precision.
         if state == words[p].state:  # The context is forgotten, so the rest is known.
             return total + words[p].rest, words[last - 1].state
     return total, state
@@ -186,7 +175,7 @@ def _try_moves(
     """Score the most promising extensions, merge them into fresh nodes, and count those."""
     count, tries, complete = 0, len(scratch.fresh), stack == len(lattice.stacks) - 2
     # Taken out of their tuples inside the loop, these would have their references counted there.
-    heap, memo, words = scratch.heap, scratch.memo, choices.words
+    heap, words = scratch.heap, choices.words
     for e in range((stack - 1) * tries, stack * tries):
         if size == 0:
             break
@@ -195,7 +184,7 @@ def _try_moves(
         edge.option = choices.ranked[move.orientation, move.rank]
         option = choices.options[edge.option]
         state = lattice.nodes[move.node].state
-        edge.log_prob, state = _read_phrase(model, memo, words, option.first, option.last, state)
+        edge.log_prob, state = _read_phrase(model, words, option.first, option.last, state)
         if complete:
             edge.log_prob += advance(model, state, np.int32(END))[0]
         edge.score = move.score + option.score + option.before[move.orientation]
@@ -254,9 +243,7 @@ def _fill_stacks(
         lattice.stacks[stack + 1] = lattice.stacks[stack] + kept
 
 
-def search(
-    spans: np.ndarray, model: Automaton, choices: Choices, settings: Settings, memo: np.ndarray
-) -> Lattice:
+def search(spans: np.ndarray, model: Automaton, choices: Choices, settings: Settings) -> Lattice:
     """Translate the sentence whose rows of `Options.spans` are given."""
     words, tries = len(spans), TRIES * settings.beam
     lattice = Lattice(
@@ -275,7 +262,6 @@ def search(
         np.empty(max(moves, tries), ENTRY),
         np.empty(tries, NODE),
         np.empty(2 * tries, SLOT),
-        memo,
     )
     _fill_stacks(spans, model, choices, settings, lattice, scratch)
     return lattice._replace(nodes=lattice.nodes[: lattice.stacks[-1]])
