@@ -69,8 +69,8 @@ def by_column(matrix: Matrix) -> sparse.csc_array:
         rows = np.broadcast_to(np.arange(len(matrix), dtype=np.int32), present.shape)[present]
         starts = np.append(0, present.sum(axis=1).cumsum()).astype(np.int32)
         return sparse.csc_array((matrix.T[present], rows, starts), matrix.shape)
-    if isinstance(matrix, sparse.csc_array) and matrix.has_canonical_format and matrix.data.all():
-        return matrix
+    if matrix.format == "csc" and matrix.has_canonical_format and matrix.data.all():
+        return matrix if isinstance(matrix, sparse.csc_array) else sparse.csc_array(matrix)
     columns = sparse.csc_array(matrix.tocsc(copy=True))
     columns.sum_duplicates()
     columns.eliminate_zeros()

@@ -43,7 +43,7 @@ def solve_responses(
     def solve_block(block: tuple[int, int]) -> Vectors:
         first, last = block
         rows = (last - first) * points
-        room = min(rows * columns, 2**20)
+        room = min(rows * columns, 16 * points * int(Y.indptr[last] - Y.indptr[first]), 2**22)
         while True:  # A second run, if there is one, knows how much room it needs.
             out = Vectors(np.zeros(rows + 1, np.uint32), np.empty(room, np.uint32), np.empty(room))
             solve(first, last, out)

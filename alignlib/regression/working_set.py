@@ -50,7 +50,7 @@ class State(NamedTuple):
     def zeros(cls, instances: int, columns: int) -> State:
         """At h = 0."""
         h, c, scratch = np.zeros(columns), np.zeros(columns), np.zeros(columns + 1)
-        return cls(h, c, np.zeros(columns + 1, np.uint32), scratch, np.zeros(instances))
+        return cls(h, c, np.zeros(2 * columns + 1, np.uint32), scratch, np.zeros(instances))
 
 
 @kernel(forceinline=True)
@@ -148,15 +148,20 @@ def _list_violators(
 
     Each is scored by the root of what it would gain alone. Return the new count.
     """
+    # Entries are always written, but kept only if they pass: branches would be mispredicted.
+    end = np.uint64(count)
     for start in range(0, len(c), _CHUNK):
         first, last, above = np.uint64(start), np.uint64(min(start + _CHUNK, len(c))), 0
         for j in range(first, last):
             above += abs(c[j]) > threshold
         for j in range(first, last if above else first):
-            # Always written, but kept only if it passes: a branch would often be mispredicted.
-            violation = kkt_violation(0.0, c[j], threshold, positive)
-            members[np.uint64(count)], scores[np.uint64(count)] = j, violation / norms[j]
-            count += (violation > 0) & (h[j] == 0)
+            members[end] = j
+            end += np.uint64(abs(c[j]) > threshold)
+    for k in range(np.uint64(count), end):
+        j = members[k]
+        violation = kkt_violation(0.0, c[j], threshold, positive)
+        members[np.uint64(count)], scores[np.uint64(count)] = j, violation / norms[j]
+        count += (violation > 0) & (h[j] == 0)
     return count
 
 

@@ -74,7 +74,7 @@ class Style:
             kept = np.unique(np.linspace(0, len(norms) - 1, 60).astype(int))
             lines = [np.column_stack([norms, curve])[kept] for curve in rest.to_numpy().T]
             ax.add_collection(LineCollection(lines, colors=GREY, linewidths=0.5, alpha=0.55))
-        for name, colour in self.colours.items():
+        for name, colour in reversed(self.colours.items()):
             if name in curves:
                 ax.plot(norms, curves[name].to_numpy(), color=colour, **line)
 

@@ -48,7 +48,7 @@ def balls(toy: pd.DataFrame, solutions: Mapping[str, np.ndarray], lam: float) ->
     best, angles = np.linalg.lstsq(X, y)[0], np.linspace(0, 2 * np.pi, 121)
     circle = np.array([np.cos(angles), np.sin(angles)])
     ellipse = circle / np.linalg.norm(X @ circle, axis=0)  # Where the loss is 1 above its least.
-    edge = 1.15 * abs(best).sum()
+    edge = 1.03 * abs(best).sum()
     fig, axes = subplots(1, 2, height=3.6)
     for ax, (method, h), norm in zip(axes, solutions.items(), (2, 1), strict=True):
         ball = circle / np.linalg.norm(circle, norm, axis=0) * np.linalg.norm(h, norm)
@@ -61,8 +61,9 @@ def balls(toy: pd.DataFrame, solutions: Mapping[str, np.ndarray], lam: float) ->
         ax.axvline(0, color=INK, linewidth=0.4)
         ax.plot(*best, "+", color=INK, markersize=8)
         ax.plot(*h, "o", color=COLOURS[method], markersize=7, markeredgecolor=INK)
-        ax.set(xlim=(-0.9 * edge, 1.9 * edge), ylim=(-1.1 * edge, 1.5 * edge), aspect="equal")
-        ax.set(xlabel=f"coefficient of “{toy.columns[0]}”", ylabel=f"of “{toy.columns[1]}”")
+        ax.set(xlim=(-edge, 1.8 * edge), ylim=(-edge, 1.35 * edge), aspect="equal")
+        ax.set_xlabel(f"coefficient of “{toy.columns[0]}”")
+        ax.set_ylabel(f"coefficient of “{toy.columns[1]}”")
         ax.set_title(f"{method.capitalize()}, L{norm} ball: ({h[0]:z.2f}, {h[1]:z.2f})")
     zeros = [f"“{name}”" for name, h in zip(toy, solutions["lasso"], strict=False) if h == 0]
     verdict = f"has dropped {' and '.join(zeros)}" if zeros else "still uses both words"
@@ -110,9 +111,9 @@ def learning_curves(errors: Mapping[str, pd.DataFrame]) -> Plot:
         for name in "test", "training":
             ax.plot(found[name], label=name, **_ERROR_STYLES[name])
         ax.plot(found["test"].idxmin(), found["test"].min(), "o", color=COLOURS[method], ms=7)
-        ax.set(xscale="log", ylim=(0, top or 1), xlabel="λ", ylabel="mean squared error")
+        ax.set(xscale="log", ylim=(0, 1.25 * top or 1), xlabel="λ", ylabel="mean squared error")
         ax.set_title(method.capitalize())
-        ax.legend(loc="lower right")
+        ax.legend(loc="upper left", ncols=2)
     return figure(
         fig,
         "Error on the instances that were fitted, and on others. The dot is the lowest test error.",
@@ -136,14 +137,14 @@ def bias_and_variance(
     left.set_title(f"{len(dots)} lassos (dots) and the truth (bars)")
     for name in "test", "bias² + noise", "variance":
         right.plot(errors[name], label=name, **_ERROR_STYLES[name])
-    right.axvline(lam, color=INK, linestyle=":", linewidth=1)
+    right.axvline(lam, ymax=0.68, color=INK, linestyle=":", linewidth=1)
     right.set(xscale="log", ylim=(0, 1.5 * errors["test"].max() or 1), xlabel="λ")
-    right.set(ylabel="mean squared error", title="The test error and its parts")
+    right.set(ylabel="mean squared error", title="The test error of all the words")
     right.legend(loc="upper left")
     return figure(
         fig,
         f"The lasso at λ = {lam:g}, on training sets that differ by chance. Scatter within a "
         "cloud is variance. The distance from a cloud's centre to its bar is bias and noise. "
-        "Raise λ: what do the clouds gain, and what do they lose?",
+        "The dotted line marks λ. Raise it: what do the clouds gain, and what do they lose?",
         "Clouds of predictions tighten and sink to zero as λ rises, so variance falls.",
     )
