@@ -18,7 +18,7 @@ MAX_STEPS = 10**7
 """The most steps, ``budget / eps``, that a response may be given."""
 
 _TIE = 1e-11  # Scores this close, relatively, differ only by rounding.
-_MAX_SCALE_RATIO = 1000
+_MAX_SCALE_RATIO = 100
 
 
 def stagewise(
@@ -57,7 +57,7 @@ def stagewise(
     Raises
     ------
     ValueError
-        If a column is over 1,000 times another, and so large that one step on it moves a
+        If a column is over 100 times another, and so large that one step on it moves a
         prediction by more than any entry of Y. It would stop the others from being fitted.
     """
     stops = np.array([step_limit(eps, budget)])

@@ -1,8 +1,8 @@
 """Settling the values of the lasso's non-zero coefficients by conjugate gradients.
 
 Coordinate descent soon finds the support, but where columns are correlated it can take thousands
-of epochs to converge on it. This is the subspace step of Wen et al. (2010). Names are as in
-`descent`.
+of epochs to converge on it. This is the subspace step of FPC_AS (Wen et al., 2010). Names are as
+in `descent`.
 """
 
 import numpy as np

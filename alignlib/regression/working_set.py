@@ -74,7 +74,8 @@ def _solve(
                 support += 1
                 rounding += _ROUNDING / 10 * abs(h[j]) * norms[j]
         # 2. Stop if every column meets its KKT condition.
-        count = _list_violators(h, c, norms, threshold, positive, members, support, scratch)
+        bound = threshold + tolerance
+        count = _list_violators(h, c, norms, bound, positive, members, support, scratch)
         for k in range(count):
             j = members[k]
             violation = kkt_violation(h[j], c[j], threshold, positive)

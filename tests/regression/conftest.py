@@ -3,8 +3,15 @@ from itertools import islice
 
 import pytest
 
+from alignlib import regression
 from alignlib.problem import TrainingSet
 from alignlib.text.sentences import ParallelText, Text
+
+
+def lasso_qp(*arguments, **options):
+    """The library's, but a test that calls it is skipped where cvxpy is missing."""
+    pytest.importorskip("cvxpy")
+    return regression.lasso_qp(*arguments, **options)
 
 
 @pytest.fixture(scope="session")

@@ -1,17 +1,20 @@
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
 
+from alignlib import regression
 from alignlib.regression import (
     lam_max,
     lasso,
     lasso_path,
-    lasso_qp,
     ridge,
     stagewise,
     stagewise_path,
 )
+from tests.regression.conftest import lasso_qp
 
 pytestmark = pytest.mark.filterwarnings("error")
 solvers = pytest.mark.parametrize("solve", [ridge, lasso, lasso_qp, stagewise])
@@ -154,3 +157,9 @@ def test_bad_matrices_are_named(solve, design, responses, message):
 def test_bad_settings_are_named(solve, arguments, name):
     with pytest.raises(ValueError, match=name):
         solve(X, Y, **arguments)
+
+
+def test_without_cvxpy_the_qp_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "cvxpy", None)
+    with pytest.raises(ImportError, match=r"lasso_qp needs cvxpy.*\[cvxpy\]"):
+        regression.lasso_qp(X, Y, 1)

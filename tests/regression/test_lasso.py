@@ -1,4 +1,3 @@
-import cvxpy as cp
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,15 +7,15 @@ from sklearn.linear_model import Lasso
 
 from alignlib.regression import (
     ConvergenceWarning,
-
     distinct_columns,
     lam_max,
     lasso,
     lasso_path,
-    lasso_qp,
     stagewise,
 )
 from alignlib.regression.gram import Gram
+from alignlib.regression.lasso import gram_lasso
+from tests.regression.conftest import lasso_qp
 
 pytestmark = pytest.mark.filterwarnings("error::alignlib.regression.ConvergenceWarning")
 seeds = st.integers(0, 2**32 - 1)
@@ -39,6 +38,7 @@ def objective(X, Y, H, lam):
 
 
 def by_cvxpy(X, Y, lam, positive=False):
+    cp = pytest.importorskip("cvxpy")
     H = cp.Variable((Y.shape[1], X.shape[1]), nonneg=positive)
     return cp.Problem(cp.Minimize(cp.sum_squares(Y - X @ H.T) + lam * cp.sum(cp.abs(H)))).solve(
         cp.CLARABEL
@@ -227,7 +227,7 @@ def test_path_keeps_the_given_order():
         assert objective(X, Y, H, lam) == pytest.approx(by_cvxpy(X, Y, lam), rel=1e-6)
 
 
-def test_a_path_longer_than_the_output_buffer_resumes():
+def test_a_long_path_does_not_drift():
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(100, 60)), rng.normal(size=(100, 1))
     path = lasso_path(X, y, points=3000)
@@ -242,3 +242,18 @@ def test_lam_max_with_signs(seed, positive):
     X, Y = rng.normal(size=(6, 9)), rng.normal(size=(6, 30))
     expected = 2 * (X.T @ Y if positive else abs(X.T @ Y)).max()
     assert lam_max(X, Y, positive) == pytest.approx(expected)
+
+
+def test_rows_that_outgrow_their_buffer_are_solved_again():
+    X, y = np.random.default_rng(0).normal(size=(60, 80)), np.eye(60)[:, :1]
+    H = lasso(X, y, 0.01)
+    assert H.nnz > 32
+    assert_optimal(X, y, H, 0.01)
+
+
+@given(seeds, st.booleans())
+def test_the_gram_form_is_the_same_lasso(seed, positive):
+    rng = np.random.default_rng(seed)
+    X, Y = rng.normal(size=(30, 8)) * (np.arange(8) != 3), rng.normal(size=(30, 4))
+    H = gram_lasso(X.T @ X, Y.T @ X, 2, positive)
+    assert H.any() and pytest.approx(lasso(X, Y, 2, positive).toarray(), abs=1e-5) == H
