@@ -87,7 +87,7 @@ def solve_lasso(
     settings = Settings(lams / 2, bool(positive), tol, max_iter, count)
     X, Y, points = problem.features.matrix, problem.responses.matrix, len(lams)
     # Candidates need only a few entries of each stored row, so fewer rows are worth their memory.
-    gram = Gram.of(X, MAX_STORED // 8 if count else MAX_STORED)
+    gram = Gram.of(X, MAX_STORED // 4 if count else MAX_STORED)
     solver = solve_on_candidates if count else solve_paths
     responses, violations = Vectors.of(Y), np.zeros((Y.shape[1], points))
 

@@ -1,15 +1,19 @@
 """Ridge regression."""
 
+from functools import partial
+
 import numpy as np
 from scipy import linalg, sparse
 
 from alignlib._support import checks
-from alignlib._support.kernels import blocks, map_threads
+from alignlib._support.kernels import blocks, kernel, map_threads
+from alignlib.regression.gram import correlate
 from alignlib.regression.inputs import Matrix, check_dense_size, checked_problem, dense
+from alignlib.regression.vectors import Vectors
 
 _ADVICE = "select fewer instances or features, or use lasso, which stays sparse"
 _MAX_CONDITION = 1e9  # Cholesky's method then still gives about seven digits.
-_BLOCK = 128  # Features to a thread at a time: few enough that their part stays in cache.
+_BLOCK_ENTRIES = 2**19  # Of a product, to a thread at a time.
 
 
 def ridge(X: Matrix, Y: Matrix, lam: float) -> np.ndarray:
@@ -44,43 +48,50 @@ def ridge(X: Matrix, Y: Matrix, lam: float) -> np.ndarray:
     side = min(instances, features)
     check_dense_size("ridge's H for this X and Y", responses, features, _ADVICE)
     check_dense_size("ridge's Gram matrix for this X", side, side, _ADVICE)
-    if side == 0:
+    if side == 0 or responses == 0:
         return np.zeros((responses, features))
     primal = instances >= features
-    factor = _cholesky(dense(X.T @ X) if primal else _row_products(X), lam)
+    factor = _cholesky(_multiply(X.T, X) if primal else _multiply(X, X.T), lam)
     if factor is None:
         return _ridge_by_qr(X, Y, lam)
     if primal:
-        return linalg.cho_solve((factor, False), dense(X.T @ Y), check_finite=False).T
+        return linalg.cho_solve((factor, False), _multiply(X.T, Y), check_finite=False).T
     if responses <= instances:
         return (X.T @ linalg.cho_solve((factor, False), dense(Y), check_finite=False)).T
     # With many responses it is cheaper to invert once, and then multiply by sparse matrices.
     inverse = linalg.lapack.dpotri(factor, overwrite_c=True)[0].T
     inverse += np.tril(inverse, -1).T
-    return _product(Y.T, inverse, X)
+    return _multiply(Y.T, _multiply(X.T, inverse).T)
 
 
-def _row_products(X: Matrix) -> np.ndarray:
-    """X X^T, on all threads. The library behind NumPy shares out dense products itself."""
-    if not sparse.issparse(X):
-        return X @ X.T
-    rows, columns = X.tocsr(), X.T.tocsr()
-    parts = map_threads(lambda b: dense(rows[slice(*b)] @ columns), blocks(X.shape[0], _BLOCK))
-    return np.vstack(list(parts))
+def _multiply(left: Matrix, right: Matrix) -> np.ndarray:
+    """left @ right as a dense array, on all threads. NumPy shares out dense products itself."""
+    if not sparse.issparse(left):
+        return left @ right
+    rows, product = left.tocsr(), np.zeros((left.shape[0], right.shape[1]))
+    if sparse.issparse(right):
+        fill = partial(_add_sparse_rows, Vectors.of(rows), Vectors.of(right.tocsr()), product)
+    else:
+        fill = partial(_add_dense_rows, Vectors.of(rows), np.ascontiguousarray(right), product)
+    list(map_threads(fill, blocks(len(product), _BLOCK_ENTRIES // right.shape[1] + 1)))
+    return product
 
 
-def _product(left: Matrix, middle: np.ndarray, right: Matrix) -> np.ndarray:
-    """left @ middle @ right for a symmetric ``middle``, on all threads."""
-    if not (sparse.issparse(left) and sparse.issparse(right)):
-        return left @ (right.T @ middle).T
-    left, columns = left.tocsr(), right.T.tocsr()
-    H = np.empty((left.shape[0], right.shape[1]))
+@kernel
+def _add_sparse_rows(left: Vectors, right: Vectors, to: np.ndarray, block: tuple[int, int]) -> None:
+    for j in range(block[0], block[1]):
+        correlate(right, left, j, 1.0, to[j])
 
-    def fill(block: tuple[int, int]) -> None:
-        H[:, slice(*block)] = left @ (columns[slice(*block)] @ middle).T
 
-    list(map_threads(fill, blocks(H.shape[1], _BLOCK)))
-    return H
+@kernel
+def _add_dense_rows(
+    left: Vectors, right: np.ndarray, to: np.ndarray, block: tuple[int, int]
+) -> None:
+    for j in range(block[0], block[1]):
+        for e in range(left.starts[j], left.starts[j + 1]):
+            i, value = left.indices[e], left.values[e]
+            for k in range(right.shape[1]):
+                to[j, k] += value * right[i, k]
 
 
 def _cholesky(gram: np.ndarray, lam: float) -> np.ndarray | None:
