@@ -65,7 +65,7 @@ def download(table: Table, name: str, label: str) -> Output:
     return Output(f'<p class="downloads">{link(name, table.csv.encode("utf-8-sig"), label)}</p>')
 
 
-def preview(reader: PairReader) -> Output:
+def preview(reader: PairReader, name: str = "first-pairs") -> Output:
     """The first pairs of a file as they are read, and what the reader chose or skipped."""
     batch = next(reader.batches(_PREVIEW), None)
     if batch is None:
@@ -75,7 +75,10 @@ def preview(reader: PairReader) -> Output:
     rows = [[side[:300] for side in record[1:3]] for record in batch.records]
     lines = pd.Index([record.line for record in batch.records], name="line")
     shown = table(
-        pd.DataFrame(rows, lines, columns), "The first pairs, as they are read.", corpus=""
+        pd.DataFrame(rows, lines, columns),
+        "The first pairs, as they are read.",
+        name=name,
+        corpus="",
     )
     return shown + say(*(f"{note[0].upper()}{note[1:]}." for note in reader.notes))
 
