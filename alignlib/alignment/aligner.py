@@ -1,5 +1,6 @@
 """Word links for a whole corpus."""
 
+import os
 import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,9 +16,13 @@ from alignlib._support.kernels import map_threads
 from alignlib._support.progress import progress
 from alignlib.alignment import screening
 from alignlib.alignment.decoding import DECODINGS, decode, pair_scores
+from alignlib.alignment.encoder import load_encoder
+from alignlib.alignment.evidence import TOKEN_CELLS, Candidates, blank_model, find_candidates
+from alignlib.alignment.gold import Gold, gold_pairs, taught
 from alignlib.alignment.heuristics import concatenate
-from alignlib.alignment.model import Batch, Model
+from alignlib.alignment.model import Batch, Model, Posteriors
 from alignlib.alignment.results import Alignments
+from alignlib.alignment.scorer import Pass, rescored, shipped_passes
 from alignlib.alignment.starts import STARTS, WordScores
 from alignlib.alignment.storage import load_model, save_model
 from alignlib.alignment.training import first_model, in_pieces, train
@@ -29,6 +34,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Side = Iterable[Sentence] | Text
+# Beside an encoder the HMMs learn from this many pairs at most, so that memory is bounded.
+ENCODER_TRAINING_PAIRS = 100_000
 
 
 @dataclass(eq=False)
@@ -48,6 +55,10 @@ class Aligner:
         Rounds of training after the start.
     lowercase : bool
         Treat words that differ only in case as one. Positions are never changed.
+    encoder : str or path, optional
+        A pretrained encoder, as a Hugging Face name such as ``sentence-transformers/LaBSE`` or a
+        folder. The lasso then also runs on each pair's word vectors, and `align` needs no `fit`,
+        though it gains from one. Needs the ``encoder`` extra.
 
     Attributes
     ----------
@@ -66,6 +77,7 @@ class Aligner:
     lam: float = 0.05
     rounds: int = 3
     lowercase: bool = True
+    encoder: FilePath | None = None
 
     def __post_init__(self) -> None:
         checks.choice("start", self.start, STARTS)
@@ -74,8 +86,17 @@ class Aligner:
         self.lowercase = bool(self.lowercase)
         self.word_scores: WordScores | None = None
         self._model: Model | None = None
+        self._passes: list[Pass] = []
+        if self.encoder is not None:
+            if not isinstance(self.encoder, str | os.PathLike) or not self.encoder:
+                raise ValueError(f"encoder must be a name or a folder, not {self.encoder!r}")
+            name = os.path.expanduser(self.encoder)
+            self.encoder = os.path.abspath(name) if os.path.isdir(name) else name
+            self._passes = shipped_passes()
 
-    def fit(self, source: Side | ParallelText, target: Side | None = None) -> Aligner:
+    def fit(
+        self, source: Side | ParallelText, target: Side | None = None, *, gold: Gold | None = None
+    ) -> Aligner:
         """Learn from sentence pairs, and return this aligner.
 
         Parameters
@@ -84,10 +105,22 @@ class Aligner:
             Each sentence is a list of tokens, or a string of them separated by white space.
             ``source`` may instead be a `ParallelText` that holds both sides. Pairs with an empty
             side, or a side of more than 1,000 tokens, are left out. Fewer than 200 pairs are too
-            few to learn from, and a warning says so.
+            few to learn from, and a warning says so, unless there is an encoder.
+        gold : Links, (sure, possible) as from `read_gold`, or lists of (i, j), optional
+            Links for the first pairs, whose conventions the aligner then follows. A pair with no
+            link counts as not yet linked. Of more than 1,000 pairs, 1,000 are used.
         """
-        (last,) = deque(self.stages(source, target), maxlen=1)
-        self._model, self.word_scores = last._model, last.word_scores
+        text = _parallel(source, target)
+        examples = None if gold is None else gold_pairs(gold, text)
+        (last,) = deque(self.stages(text), maxlen=1)
+        if examples is not None:
+            pairs, sure, possible = examples
+            runs = [
+                (last._candidates(pairs[rows], batch), sure[rows], possible[rows])
+                for rows, batch in progress(last._runs(pairs), "reading the gold pairs")
+            ]
+            last._passes = taught(runs, last._passes)
+        self._model, self._passes, self.word_scores = last._model, last._passes, last.word_scores
         return self
 
     def stages(self, source: Side | ParallelText, target: Side | None = None) -> Iterator[Aligner]:
@@ -95,8 +128,12 @@ class Aligner:
         text = _parallel(source, target)
         check_segmented(text)
         screening.warn_of_long_pairs(text)
+        if self.encoder:
+            load_encoder(self.encoder)  # A wrong name is reported before training.
+            text = text[:ENCODER_TRAINING_PAIRS]
         text = in_pieces(screening.normalised(text, self.lowercase))
-        screening.check_size(len(text))
+        if not (self.encoder and len(text)):
+            screening.check_size(len(text))
         model, scores = first_model(text, self.start, self.lam)
 
         def stage(rounds: int, learned: Model) -> Aligner:
@@ -132,7 +169,8 @@ class Aligner:
             The probability that a link must pass. Raise it for precision, lower it for recall.
         attach : bool
             With ``posterior``, let a word that seldom has a counterpart, such as an English
-            article against Czech, share the link of the word after it.
+            article against Czech, share the link of the word after it. With an encoder or gold
+            links, the link scorer decides that, and this has no effect.
 
         Returns
         -------
@@ -173,22 +211,27 @@ class Aligner:
         threshold = checks.number("threshold", threshold, maximum=1)
         model, done = self._fitted(), 0
         model.prepare()
-        attachments = model.attachments if attach else None
+        attachments = model.attachments if attach and not self._passes else None
+        spread = map if self.encoder else map_threads  # An encoder has threads of its own.
 
         def link(text: ParallelText, run: tuple[slice, Batch]) -> list[Alignments]:
             pairs, batch = text[run[0]], run[1]
             found = model.infer(batch)
             scores = pair_scores(batch, found)
+            if self._passes:
+                found = rescored(self._candidates(pairs, batch, found), self._passes)
+                scores = pair_scores(batch, found) if self.encoder else scores
             decoded = (decode(batch, found, name, threshold, attachments) for name in names)
             return [Alignments(pairs, *links, scores) for links in decoded]
 
         for text in texts:
             if not done:  # Later, a few pairs that fail these checks are only noise.
                 check_segmented(text)
-                screening.check_direction(model, text, self.lowercase)
+                if self._model:
+                    screening.check_direction(model, text, self.lowercase)
             screening.warn_of_long_pairs(text, done)
-            runs = model.encode(screening.normalised(text, self.lowercase)).split()
-            yield from progress(map_threads(partial(link, text), runs), "aligning", len(runs))
+            runs = self._runs(text)
+            yield from progress(spread(partial(link, text), runs), "aligning", len(runs))
             done += len(text)
 
     def lexicon(self, min_links: float = 0.5, top: int | None = None) -> pd.DataFrame:
@@ -211,6 +254,8 @@ class Aligner:
 
         min_links = checks.number("min_links", min_links)
         model = self._fitted()
+        if not model.source.words:
+            raise ValueError("a lexicon comes from a corpus: call fit first")
         counts = model.counts[model.source.entries[:, -1]][:, model.target.entries[:, -1]]
         counts = counts.astype(float).tocoo()
         kept = counts.data >= min_links
@@ -230,23 +275,44 @@ class Aligner:
 
     def save(self, path: FilePath) -> None:
         """Write the model to one file, which appears only when it is whole."""
-        save_model(path, self._fitted(), asdict(self))
+        save_model(path, self._fitted(), asdict(self), self._passes)
 
     @classmethod
-    def load(cls, path: FilePath) -> Aligner:
-        """Read a model that `save` wrote. It gives the same links, and loading runs no code."""
-        model, settings = load_model(path)
+    def load(cls, path: FilePath, encoder: FilePath | None = None) -> Aligner:
+        """Read a model that `save` wrote. It gives the same links, and loading runs no code.
+
+        A model keeps only its encoder's name. ``encoder`` replaces that, as for a folder that has
+        moved, or adds an encoder to a model that had none.
+        """
+        model, settings, passes = load_model(path)
+        if encoder is not None:
+            if passes and not settings.get("encoder"):
+                raise ValueError(f"{path} learned from gold links without an encoder: train again")
+            settings["encoder"] = encoder
         try:
             aligner = cls(**settings)
         except (TypeError, ValueError) as error:
             raise ValueError(f"{path} has damaged settings: {error}") from error
-        aligner._model = model
+        aligner._model = model if model.source.words else None
+        aligner._passes = passes or aligner._passes
         return aligner
 
     def _fitted(self) -> Model:
+        if self._model is None and self.encoder:
+            return blank_model()
         if self._model is None:
             raise ValueError("this Aligner has learned nothing yet: call fit, or use Aligner.load")
         return self._model
+
+    def _runs(self, text: ParallelText) -> list[tuple[slice, Batch]]:
+        batch = self._fitted().encode(screening.normalised(text, self.lowercase))
+        return batch.split(TOKEN_CELLS if self.encoder else 1)
+
+    def _candidates(
+        self, pairs: ParallelText, batch: Batch, found: Posteriors | None = None
+    ) -> Candidates:
+        model, encoder = self._fitted(), load_encoder(self.encoder) if self.encoder else None
+        return find_candidates(pairs, batch, found or model.infer(batch), model, encoder)
 
 
 def hmm_links(text: ParallelText) -> Links:

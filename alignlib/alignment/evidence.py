@@ -2,20 +2,23 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
+from scipy import sparse
 from scipy.special import softmax
 
 from alignlib.alignment.decoding import decode
 from alignlib.alignment.encoder import Encoder
 from alignlib.alignment.hmm import RARE, forward_backward, initial_jumps
 from alignlib.alignment.model import Batch, Model, Posteriors
+from alignlib.alignment.vocabulary import VIEWS, Vocabulary
 from alignlib.regression.lasso import gram_lasso
 from alignlib.text.links import Links
 from alignlib.text.sentences import ParallelText, offsets_of, span_positions
 
 LAM = 0.1
+TOKEN_CELLS = 32  # In sizing a run, a token's vectors count as this many pairs of words.
 _SHARPNESS = 12  # A cosine times this is taken as a log of odds.
 _NULL = np.exp(_SHARPNESS * 0.1)  # Coming from no word is as good as a cosine of 0.1.
 _TRUSTED = np.log([300, 3000])  # Between these numbers of tokens, a corpus comes to be believed.
@@ -68,7 +71,9 @@ class Candidates:
     def traits(self) -> np.ndarray:
         """Whether each link's words are punctuation, and their lengths in Latin letters."""
         found = [
-            np.stack([side.marks, side.letter_counts.clip(1)], dtype=np.float32)[:, side.ids[tokens]]
+            np.stack([side.marks, side.letter_counts.clip(1)], dtype=np.float32)[
+                :, side.ids[tokens]
+            ]
             for side, tokens in zip(self.batch, self.tokens, strict=True)
         ]
         return np.stack(found, axis=1)
@@ -96,8 +101,18 @@ class Candidates:
     def values_of(self, links: Links, values: np.ndarray | float = 1) -> np.ndarray:
         """Each candidate's value among other links of the same pairs, or 0."""
         found = np.zeros(self.cells.shape[1] + 1, np.float32)
-        found[self._at.take(Candidates(self.text, self.batch, links).cells[0], mode="clip")] = values
+        found[self._at.take(Candidates(self.text, self.batch, links).cells[0], mode="clip")] = (
+            values
+        )
         return found[:-1]
+
+
+@cache
+def blank_model() -> Model:
+    """A model that knows no word, for an encoder that was given no corpus."""
+    none = np.zeros(0, np.int32)
+    words = Vocabulary([[]] * VIEWS, none.reshape(0, VIEWS), none, none)
+    return Model(words, words, sparse.csr_array((1, 1), dtype="f"), np.stack([initial_jumps()] * 2))
 
 
 def word_lasso(own: np.ndarray, other: np.ndarray, lam: float = LAM) -> np.ndarray:
@@ -119,12 +134,12 @@ def find_candidates(
     attached = decode(batch, found, "posterior", 0, model.attachments)
     start = hmm = trust * every.values_of(*attached)
     directions = [every.values_of(found.links, way) for way in (found.reverse, found.forward)]
-    common = [
-        np.log(_COMMON / words.rarity[side.entries[side.ids, -1]]).clip(0)[every.tokens[n]] / 4
-        for n, (words, side) in enumerate(zip((model.source, model.target), batch, strict=True))
-    ]
-    evidence = {"HMM": hmm, "one HMM": trust * np.stack(directions), "corpus": trust}
-    evidence["common"] = trust * np.stack(common) if trust else 0
+    common = []
+    for n, (words, side) in enumerate(zip((model.source, model.target), batch, strict=True)):
+        entries = side.entries[side.ids, -1][every.tokens[n]]
+        common.append(np.log(_COMMON / words.rarity[entries].clip(1, _COMMON)) / 4)
+    corpus = {"one HMM": directions, "common": common, "corpus": 1}
+    evidence = {"HMM": hmm} | {name: trust * np.array(values) for name, values in corpus.items()}
     likely, beside = hmm > 0.05, hmm > 0.5
     if encoder and len(cells):
         evidence |= _encoder_evidence(every, encoder)

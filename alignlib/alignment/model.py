@@ -35,10 +35,10 @@ class Batch(NamedTuple):
             self.target.offsets[rows] + links.pairs[:, 1],
         )
 
-    def split(self) -> list[tuple[slice, Batch]]:
+    def split(self, token_cells: int = 1) -> list[tuple[slice, Batch]]:
         """Runs of bounded size, each with its rows. They do not depend on the number of threads."""
         rows, columns = (np.diff(side.offsets) for side in self)
-        cells = offsets_of((rows + 1) * (columns + 1))[:-1]
+        cells = offsets_of(rows * columns + token_cells * (rows + columns) + 1)[:-1]
         is_long = np.maximum(rows, columns) > LONG
         cuts = np.flatnonzero(np.diff(cells // _BATCH_CELLS) | is_long[1:] | is_long[:-1]) + 1
         return [

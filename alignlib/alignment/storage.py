@@ -6,7 +6,7 @@ From version 2, the archive's comment, which ends the file, is a digest of all t
 import io
 import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from alignlib._support.digests import digest
 from alignlib._support.files import FilePath, atomic_path
 from alignlib.alignment.hmm import JUMPS_SHAPE
 from alignlib.alignment.model import Model
+from alignlib.alignment.scorer import Pass
 from alignlib.alignment.vocabulary import VIEWS, Vocabulary
 
 FORMAT, VERSION = "alignlib aligner", 2
@@ -26,10 +27,12 @@ _MATRIX_ARRAYS = ("data", "indices", "indptr")
 _SEAL = len(digest())
 
 
-def save_model(path: FilePath, model: Model, settings: Mapping[str, Any]) -> None:
+def save_model(
+    path: FilePath, model: Model, settings: Mapping[str, Any], passes: Sequence[Pass]
+) -> None:
     """Write a model, so that the file appears only when whole."""
     header: dict[str, Any] = {"format": FORMAT, "version": VERSION, "settings": settings}
-    header["damps_far_jumps"] = model.damps_far_jumps
+    header |= {"damps_far_jumps": model.damps_far_jumps, "passes": passes}
     arrays: dict[str, Any] = {name: getattr(model.counts, name) for name in _MATRIX_ARRAYS}
     for side in _SIDES:
         vocabulary = getattr(model, side)
@@ -44,8 +47,8 @@ def save_model(path: FilePath, model: Model, settings: Mapping[str, Any]) -> Non
         file.writelines([body, digest(body).encode()])
 
 
-def load_model(path: FilePath) -> tuple[Model, dict[str, Any]]:
-    """Read a model and its settings. Nothing in the file is run."""
+def load_model(path: FilePath) -> tuple[Model, dict[str, Any], list[Pass]]:
+    """Read a model, its settings and its link scorer. Nothing in the file is run."""
     data = Path(path).read_bytes()
     try:
         with np.lib.npyio.NpzFile(io.BytesIO(data), allow_pickle=False) as arrays:
@@ -56,7 +59,7 @@ def load_model(path: FilePath) -> tuple[Model, dict[str, Any]]:
             if header["version"] == VERSION:
                 _require(digest(memoryview(data)[:-_SEAL]).encode() == data[-_SEAL:])
             if header["version"] in (1, VERSION):
-                return _model(header, arrays), dict(header["settings"])
+                return _model(header, arrays), dict(header["settings"]), header.get("passes", [])
     except MemoryError:
         raise
     except Exception as error:  # A damaged archive fails in whichever decoder it now names.

@@ -12,3 +12,13 @@ def add_keep_case(group: argparse._ActionsContainer) -> None:
     group.add_argument(
         "--keep-case", action="store_true", help="train without lowercasing words internally"
     )
+
+
+def add_encoder(group: argparse._ActionsContainer) -> None:
+    """Add --encoder."""
+    group.add_argument(
+        "--encoder",
+        metavar="NAME",
+        help="also use a pretrained encoder: a folder, or a Hugging Face name such as "
+        "sentence-transformers/LaBSE. More accurate, and much slower",
+    )

@@ -1,21 +1,28 @@
 """Align the words of a parallel text.
 
 Trains on the text itself, and writes one line of i-j links for each pair: the source position,
-then the target position, counted from 0.
+then the target position, counted from 0. With --encoder, a single pair is enough.
 """
 
 import argparse
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from typing import TYPE_CHECKING
 
 from alignlib._support import checks
 from alignlib._support.files import Outputs
-from alignlib.cli._aligning import HEURISTICS, STREAMED_PAIRS, add_keep_case
-from alignlib.cli._options import add_corpus_arguments, add_output, open_corpus, read_corpus
+from alignlib.cli._aligning import HEURISTICS, STREAMED_PAIRS, add_encoder, add_keep_case
+from alignlib.cli._options import (
+    add_corpus_arguments,
+    add_link_options,
+    add_output,
+    link_options,
+    open_corpus,
+)
 from alignlib.cli._streams import Input, Output
 
 if TYPE_CHECKING:
+    from alignlib.alignment.aligner import Aligner
     from alignlib.alignment.results import Alignments
     from alignlib.text.sentences import ParallelText
 
@@ -35,6 +42,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--model", type=Input, metavar="FILE", help="use a saved model, and do not train"
     )
     add_keep_case(model)
+    add_encoder(parser)
+    parser.add_argument(
+        "--gold", type=Input, metavar="LINKS", help="links for the first pairs, to learn from"
+    )
+    add_link_options(parser, "the gold links")
     group = parser.add_argument_group("choosing links")
     group.add_argument(
         "--heuristic",
@@ -69,6 +81,8 @@ def run(arguments: argparse.Namespace) -> None:
     from alignlib.formats.link_files import format_links
 
     threshold = checks.number("--threshold", arguments.threshold, maximum=1)
+    if arguments.gold is not None and arguments.model is not None:
+        raise ValueError("--gold is for training, so it cannot go with --model")
     with Outputs() as outputs:
         # Opened before training, so that a wrong path is reported at once.
         output = outputs.text(arguments.output)
@@ -77,12 +91,11 @@ def run(arguments: argparse.Namespace) -> None:
         model_path = outputs.path(arguments.save) if arguments.save else None
         texts: Iterable[ParallelText]
         if arguments.model is not None:
-            aligner = Aligner.load(arguments.model)
+            aligner = Aligner.load(arguments.model, arguments.encoder)
             batches = progress(open_corpus(arguments).batches(STREAMED_PAIRS), "aligning")
             texts = (batch.text for batch in batches)
         else:
-            texts = [text := read_corpus(arguments)]
-            aligner = Aligner(lowercase=not arguments.keep_case).fit(text)
+            aligner, texts = _trained(arguments)
         if model_path:
             aligner.save(model_path)
 
@@ -97,6 +110,33 @@ def run(arguments: argparse.Namespace) -> None:
             if "tokens" in files:
                 lines = (f"{' '.join(s)} ||| {' '.join(t)}\n" for s, t in found.text)
                 files["tokens"].writelines(lines)
+
+
+def _trained(arguments: argparse.Namespace) -> tuple[Aligner, Iterable[ParallelText]]:
+    """An aligner that has learned from the text, and the text in parts."""
+    from alignlib.alignment.aligner import ENCODER_TRAINING_PAIRS, Aligner
+    from alignlib.formats.link_checks import check_fit, check_tokenized
+    from alignlib.formats.link_files import read_link_file
+    from alignlib.text.sentences import ParallelText
+
+    reader = open_corpus(arguments)
+    if arguments.encoder is None:
+        rest, untokenized = iter(()), reader.untokenized()
+    else:  # It trains on the first pairs only, so the rest can stream.
+        rest = reader.batches(STREAMED_PAIRS)
+        first = islice(rest, ENCODER_TRAINING_PAIRS // STREAMED_PAIRS)
+        untokenized = ParallelText.from_pairs(
+            (record.source, record.target) for batch in first for record in batch.records
+        )
+    text, gold = reader.prepared(untokenized), None
+    if arguments.gold is not None:
+        found = read_link_file(arguments.gold, evidence=1, **link_options(arguments))
+        check_fit(found, text[: found.count])
+        gold = found.gold()
+        if reader.tokenize and found.text is None:
+            check_tokenized(gold[1], untokenized, text, found.name)
+    aligner = Aligner(lowercase=not arguments.keep_case, encoder=arguments.encoder)
+    return aligner.fit(text, gold=gold), chain([text], (batch.text for batch in rest))
 
 
 def _weighted(found: Alignments) -> str:

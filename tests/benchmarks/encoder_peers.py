@@ -1,13 +1,12 @@
-"""SimAlign itself, and the baseline rule of Wang et al. (2022), for the encoder's benchmark.
+"""SimAlign itself, and the baseline rule of Wang et al. (2022), for the encoder's benchmark."""
 
-    python -m tests.benchmarks.encoder_peers ENCODER PAIRS
-
-aligns a file of ``source ||| target`` lines with SimAlign at its quickest, to be timed.
-"""
-
+import json
+import re
 import sys
+import time
 from collections import defaultdict
 from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 from scipy.special import softmax
@@ -54,11 +53,39 @@ def peer_links(encoder, pairs):
     return dict(found)
 
 
-if __name__ == "__main__":
-    from simalign import SentenceAligner
+def timed(name, encoder, *paths):
+    """Seconds to start and align one pair, pairs a second from then on, and peak memory."""
+    started = time.perf_counter()
+    source, target = (Path(path).read_text("utf-8").splitlines() for path in paths)
+    if name == "SimAlign":
+        from simalign import SentenceAligner
 
-    peer = SentenceAligner(sys.argv[1], matching_methods="a")
-    with open(sys.argv[2], encoding="utf-8") as lines:
-        for line in lines:
-            links = peer.get_word_aligns(*line.split("|||"))["inter"]
-            print(*(f"{i}-{j}" for i, j in links))
+        peer = SentenceAligner(encoder, matching_methods="a")  # Its quickest method.
+
+        def align(source, target):
+            return [*map(peer.get_word_aligns, source, target)]
+    else:
+        import torch
+
+        from alignlib.alignment import Aligner
+
+        if "no bfloat16" in name:
+            torch.cpu.get_capabilities = dict
+
+        def align(source, target):
+            return Aligner(encoder=encoder).fit(source, target).align(source, target)
+
+    align(source[:1], target[:1])
+    ready = time.perf_counter()
+    align(source, target)
+    peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return {
+        "aligner": name,
+        "start-up s": ready - started,
+        "pairs a second": len(source) / (time.perf_counter() - ready),
+        "peak MB": int(peak[1]) / 1024,
+    }
+
+
+if __name__ == "__main__":
+    print(json.dumps(timed(*sys.argv[1:])))
