@@ -129,7 +129,7 @@ class Aligner:
         check_segmented(text)
         screening.warn_of_long_pairs(text)
         if self.encoder:
-            load_encoder(self.encoder)  # A wrong name is reported before training.
+            load_encoder(str(self.encoder))  # A wrong name is reported before training.
             text = text[:ENCODER_TRAINING_PAIRS]
         text = in_pieces(screening.normalised(text, self.lowercase))
         if not (self.encoder and len(text)):
@@ -311,7 +311,8 @@ class Aligner:
     def _candidates(
         self, pairs: ParallelText, batch: Batch, found: Posteriors | None = None
     ) -> Candidates:
-        model, encoder = self._fitted(), load_encoder(self.encoder) if self.encoder else None
+        model = self._fitted()
+        encoder = load_encoder(str(self.encoder)) if self.encoder else None
         return find_candidates(pairs, batch, found or model.infer(batch), model, encoder)
 
 

@@ -97,7 +97,7 @@ class Encoder:
             known = words.any(axis=2, keepdims=True)
             total = words.sum(axis=1, keepdims=True) + _PROBE_WEIGHT * self._centre
             words -= known * total / (known.sum(axis=1, keepdims=True) + _PROBE_WEIGHT)
-            words /= np.maximum(np.sqrt(np.vecdot(words, words, keepdims=True)), 1e-9)
+            words /= np.maximum(np.linalg.norm(words, axis=2, keepdims=True), 1e-9)
         return found
 
     def _means(self, sentences: Sequence[Sequence[str]]) -> list[np.ndarray]:

@@ -70,18 +70,17 @@ class Candidates:
     @cached_property
     def traits(self) -> np.ndarray:
         """Whether each link's words are punctuation, and their lengths in Latin letters."""
-        found = [
-            np.stack([side.marks, side.letter_counts.clip(1)], dtype=np.float32)[
-                :, side.ids[tokens]
-            ]
-            for side, tokens in zip(self.batch, self.tokens, strict=True)
-        ]
-        return np.stack(found, axis=1)
+        found = []
+        for side, tokens in zip(self.batch, self.tokens, strict=True):
+            words = side.ids[tokens]
+            found.append([side.marks[words], side.letter_counts[words].clip(1)])
+        return np.stack(found, axis=1, dtype=np.float32)
 
     def moved(self, values: np.ndarray, own: int, other: int = 0) -> np.ndarray:
-        """The value of the link that is so many words further on each side, or 0 with none."""
-        padded = np.append(values, np.float32(0))
-        return np.stack([padded[self._index(own, other)], padded[self._index(other, own)]])
+        """As each side sees it, the value of the link so many words further on, or 0 with none."""
+        first, second = (values, values) if values.ndim == 1 else values
+        places = [(first, self._index(own, other)), (second, self._index(other, own))]
+        return np.stack([np.append(row, np.float32(0))[index] for row, index in places])
 
     def _index(self, down: int, across: int) -> np.ndarray:
         if (down, across) not in self._moved:
@@ -101,9 +100,8 @@ class Candidates:
     def values_of(self, links: Links, values: np.ndarray | float = 1) -> np.ndarray:
         """Each candidate's value among other links of the same pairs, or 0."""
         found = np.zeros(self.cells.shape[1] + 1, np.float32)
-        found[self._at.take(Candidates(self.text, self.batch, links).cells[0], mode="clip")] = (
-            values
-        )
+        cells = Candidates(self.text, self.batch, links).cells[0]
+        found[self._at.take(cells, mode="clip")] = values
         return found[:-1]
 
 
@@ -158,8 +156,7 @@ def find_candidates(
 
 def _encoder_evidence(every: Candidates, encoder: Encoder) -> dict[str, np.ndarray]:
     rows = np.flatnonzero(np.diff(every.links.offsets))
-    sentences = [*every.text.source[rows], *every.text.target[rows]]
-    vectors = encoder.vectors(sentences)
+    vectors = encoder.vectors([*every.text.source[rows], *every.text.target[rows]])
     sides, found = (vectors[: len(rows)], vectors[len(rows) :]), defaultdict(list)
     for side in (0, 1):
         views = [_compare(*pair) for pair in zip(sides[side], sides[1 - side], strict=True)]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import count
+from typing import cast
 
 import numpy as np
 from scipy import sparse
@@ -27,15 +28,16 @@ _FEW_PAIRS = 15  # With so few the penalty is doubled, since their quirks would 
 
 def gold_pairs(gold: Gold, text: ParallelText) -> tuple[ParallelText, Links, Links]:
     """The pairs to learn from, with their sure links and their possible ones."""
-    if isinstance(gold, tuple) and len(gold) == 2 and all(isinstance(x, Links) for x in gold):
-        sure, possible = gold
-    else:
-        try:
-            sure = possible = gold if isinstance(gold, Links) else Links.from_lists(gold)
-        except (TypeError, ValueError) as error:
-            raise ValueError(
-                "gold must hold a list of (i, j) links for each pair; read_gold reads a file"
-            ) from error
+    match gold:
+        case (Links() as sure, Links() as possible):
+            pass
+        case _:
+            try:
+                sure = possible = Links.from_lists(cast("Links", gold))
+            except (TypeError, ValueError) as error:
+                raise ValueError(
+                    "gold must hold a list of (i, j) links for each pair; read_gold reads a file"
+                ) from error
     for links in (sure, possible):
         check_links(links, text[: len(sure)], "gold")
     rows = np.flatnonzero(np.diff(sure.offsets))

@@ -53,18 +53,15 @@ def link_features(found: Candidates, p: np.ndarray) -> dict[str, np.ndarray]:
     }
     # A word often joins its neighbour's link, as an article does where the other side has none.
     for name, step in [("next", 1), ("previous", -1)]:
-        joins = moved(p, step)
-        free_beside = np.stack([moved(free[n], step)[n] for n in (0, 1)])
+        joins, skips = moved(p, step), moved(p, 2 * step)
         features |= {
             name: joins,
-            f"{name} but one": moved(p, 2 * step),
-            f"{name} but one, over a free word": moved(p, 2 * step) * free * free_beside,
+            f"{name} but one": skips,
+            f"{name} but one, over a free word": skips * free * moved(free, step),
             f"{name}, free": joins * free,
             f"{name}, free and short": joins * free * short,
-            f"{name}, with a rival": joins
-            * free
-            * np.stack([moved(free[1 - n], 0, -step)[n] for n in (0, 1)]),
-            f"{name}, itself short": joins * np.stack([moved(short[n], step)[n] for n in (0, 1)]),
+            f"{name}, with a rival": joins * free * moved(free[::-1], 0, -step),
+            f"{name}, itself short": joins * moved(short, step),
             f"{name}, mark": joins * mark,
             f"{name}, common": joins * common,
             f"{name}, to a common word": joins * common[::-1],
@@ -79,9 +76,9 @@ def log_odds(p: np.ndarray) -> np.ndarray:
     return logit(p.clip(0, 1) * 0.998 + 0.001)
 
 
-def score(found: Candidates, passes: Sequence[Pass], p: np.ndarray | None = None) -> np.ndarray:
-    """Each candidate's probability after the passes, which start from ``p`` or the evidence."""
-    p = found.evidence["start"][0] if p is None else p
+def score(found: Candidates, passes: Sequence[Pass]) -> np.ndarray:
+    """Each candidate's probability after the passes, which start from the lasso or the HMMs."""
+    p = found.evidence["start"][0]
     for weights in passes:
         features, total = link_features(found, p), np.zeros(len(p))
         for name in sorted(weights.keys() & features.keys()):

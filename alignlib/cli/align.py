@@ -24,6 +24,7 @@ from alignlib.cli._streams import Input, Output
 if TYPE_CHECKING:
     from alignlib.alignment.aligner import Aligner
     from alignlib.alignment.results import Alignments
+    from alignlib.formats.parallel import Batch
     from alignlib.text.sentences import ParallelText
 
 _EXTRA_FILES = {
@@ -120,8 +121,9 @@ def _trained(arguments: argparse.Namespace) -> tuple[Aligner, Iterable[ParallelT
     from alignlib.text.sentences import ParallelText
 
     reader = open_corpus(arguments)
+    rest: Iterable[Batch] = ()
     if arguments.encoder is None:
-        rest, untokenized = iter(()), reader.untokenized()
+        untokenized = reader.untokenized()
     else:  # It trains on the first pairs only, so the rest can stream.
         rest = reader.batches(STREAMED_PAIRS)
         first = islice(rest, ENCODER_TRAINING_PAIRS // STREAMED_PAIRS)

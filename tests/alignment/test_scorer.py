@@ -71,7 +71,7 @@ def test_the_logistic_lasso_is_scikit_learns():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(300, 12)) * (rng.random((300, 12)) < 0.5)
     y, counts = X[:, 0] - X[:, 1] + rng.logistic(size=300) > 0, rng.random(300) + 0.5
-    peer = LogisticRegression(alpha=8, l1_ratio=1, solver="liblinear", fit_intercept=False)
+    peer = LogisticRegression(alpha=8, l1_ratio=1, solver="newton-cd", fit_intercept=False)
     expected = peer.fit(X, y, counts).coef_[0]
     found = logistic_lasso(sparse.csr_array(X), y, counts, np.zeros(300), 8)
     np.testing.assert_allclose(found, expected, atol=5e-3)

@@ -192,6 +192,11 @@ def example():
     return frame
 
 
+def example_links():
+    (found,) = Aligner(encoder=LABSE).align(*([side] for side in EXAMPLE), threshold=0)
+    return pd.DataFrame(found.links, columns=["i", "j"]).assign(probability=found.probabilities)
+
+
 def speed():
     """Each aligner in a process of its own on one thread, over the RWTH pairs."""
     folder = data_folder() / "gold" / "de-en-rwth"
@@ -212,6 +217,7 @@ def main():
         ship(fitted(runs()), arguments.record)
     if "example" in arguments.parts:
         report("encoder-example", example())
+        report("encoder-example-links", example_links())
     if "errors" in arguments.parts:
         report("encoder-errors", pd.DataFrame(errors(), columns=["set", "pairs", "aligner", "AER"]))
     if "others" in arguments.parts:

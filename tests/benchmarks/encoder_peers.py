@@ -63,7 +63,7 @@ def timed(name, encoder, *paths):
         peer = SentenceAligner(encoder, matching_methods="a")  # Its quickest method.
 
         def align(source, target):
-            return [*map(peer.get_word_aligns, source, target)]
+            return [*map(peer.get_word_aligns, source, target, strict=True)]
     else:
         import torch
 

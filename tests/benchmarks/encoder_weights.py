@@ -52,7 +52,7 @@ def fit_passes(groups, without=None):
     runs = [run for group in groups for run in group]
     linked, weights = zip(*(labels(*run) for run in runs), strict=True)
     y = np.concatenate(linked)
-    counts = np.concatenate([*map(np.multiply, weights, shares)], dtype=np.float32)
+    counts = np.concatenate([*map(np.multiply, weights, shares, strict=True)], dtype=np.float32)
     ps, passes = [found.evidence["start"][0] for found, *_ in runs], []
     for _ in range(PASSES):
         blocks = []
