@@ -54,6 +54,7 @@ parts:
       - file: book/reference/commands
         sections:
           - file: book/reference/commands/aligning
+          - file: book/reference/commands/encoder
           - file: book/reference/commands/links
           - file: book/reference/commands/projecting
           - file: book/reference/commands/translating
