@@ -1,12 +1,18 @@
-"""A slider or a menu: the values that it offers, and those that may be typed beside it."""
+"""Sliders and menus with the views that they move, whether in a page or under a kernel."""
 
 import inspect
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from html import escape
 from numbers import Real
 from typing import Any
+
+from alignlib.display.downloads import Origin, drawing
+from alignlib.display.outputs import html_of
+
+type View = Callable[..., Any]
+type Stops = dict[str, tuple[str, Any]]  # The text and the value at which each control stands.
 
 
 @dataclass(frozen=True)
@@ -71,3 +77,22 @@ class Control:
             )
             field = f"<select {common}>{options}</select>"
         return f"<label><span>{escape(self.label)}</span>{field}</label>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Board:
+    """What `explore` was given. Each view and rule comes with the names of its controls."""
+
+    views: list[tuple[View, list[str]]]
+    controls: dict[str, Control]
+    rules: dict[str, tuple[View, list[str]]]
+    presets: dict[str, dict[str, Any]]
+    typed: Collection[str]
+    corpus: str
+
+    def draw(self, view: View, stops: Stops) -> str:
+        """The HTML of one view, given the text and the value of each of its controls."""
+        values = {name: value for name, (_, value) in stops.items()}
+        shown = {n: values[n] if self.controls[n].is_slider else stops[n][0] for n in stops}
+        with drawing(Origin(self.corpus, shown)):
+            return html_of(view(**values))

@@ -7,41 +7,22 @@ import json
 import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass
 from html import escape
 from itertools import count, product
 from typing import Any
 
 from alignlib._support.progress import building_book
-from alignlib.display.controls import Control
-from alignlib.display.downloads import Origin, drawing, origin_of
-from alignlib.display.outputs import html_of, styled
+from alignlib.display.controls import Board, Control, Stops, View
+from alignlib.display.downloads import origin_of
+from alignlib.display.outputs import styled
 from alignlib.display.snapshots import Snapshot
 
 MAX_FRAMES = 5000
 _SYMBOLS = {"eps": "ε", "lam": "λ", "alpha": "α"}
 
-type View = Callable[..., Any]
-type Stops = dict[str, tuple[str, Any]]  # The text and the value at which each control stands.
 
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Explorer:
+class Explorer(Board):
     """Views under shared controls. Make one with `explore`."""
-
-    views: list[tuple[View, list[str]]]
-    controls: dict[str, Control]
-    rules: dict[str, tuple[View, list[str]]]
-    presets: dict[str, dict[str, Any]]
-    typed: Collection[str]
-    corpus: str
-
-    def draw(self, view: View, stops: Stops) -> str:
-        """The HTML of one view, given the text and the value of each of its controls."""
-        values = {name: value for name, (_, value) in stops.items()}
-        shown = {n: values[n] if self.controls[n].is_slider else stops[n][0] for n in stops}
-        with drawing(Origin(self.corpus, shown)):
-            return html_of(view(**values))
 
     def _positions(self, names: list[str]) -> Iterator[tuple[str, Stops]]:
         controls = [self.controls[name] for name in names]

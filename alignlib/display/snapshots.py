@@ -5,21 +5,15 @@ mix what has been run again since with what has not.
 """
 
 import copy
-from collections.abc import Iterator
 from dataclasses import is_dataclass
 from functools import cache, partial
-from types import CellType, CodeType, FunctionType, MethodType, SimpleNamespace
+from types import CellType, FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names_in(constant)
+from alignlib._support.fingerprints import code_in
 
 
 class Snapshot:
@@ -94,7 +88,9 @@ class Snapshot:
                 value = original.cell_contents
                 cell.cell_contents = value if has_memo and not callable(value) else self(value)
         if in_notebook:
-            for name in scope.keys() & set(_names_in(function.__code__)):
+            for name in scope.keys() & {
+                n for code in code_in(function.__code__) for n in code.co_names
+            }:
                 scope[name] = self(function.__globals__[name])
         return twin
 

@@ -1,15 +1,12 @@
 """An explorer under a kernel: ipywidgets that compute each position when the reader moves to it."""
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import ipywidgets
 
-from alignlib.display.controls import Control
+from alignlib.display.controls import Board, Control
 from alignlib.display.outputs import html_of, styled
-
-if TYPE_CHECKING:
-    from alignlib.display.explorer import Explorer
 
 
 class _Input:
@@ -42,28 +39,27 @@ class _Input:
 class LiveExplorer:
     """Holds the widgets, in ``box``, and keeps them in step."""
 
-    def __init__(self, explorer: Explorer) -> None:
-        self._explorer, self._is_moving = explorer, False
+    def __init__(self, board: Board) -> None:
+        self._board, self._is_moving = board, False
         self._inputs = {
-            name: _Input(control, name in explorer.typed)
-            for name, control in explorer.controls.items()
+            name: _Input(control, name in board.typed) for name, control in board.controls.items()
         }
-        self._buttons = {label: self._button(label) for label in explorer.presets}
+        self._buttons = {label: self._button(label) for label in board.presets}
         self._note = ipywidgets.HTML().add_class("explorer-note")
-        self._panels = [ipywidgets.HTML().add_class("explorer-view") for _ in explorer.views]
+        self._panels = [ipywidgets.HTML().add_class("explorer-view") for _ in board.views]
         items = [*(one.box for one in self._inputs.values()), *self._buttons.values(), self._note]
         bar = ipywidgets.Box(items, layout={"flex_flow": "row wrap"}).add_class("explorer-bar")
         self.box = ipywidgets.VBox([bar, *self._panels]).add_class("explorer")
         self._show_position()
-        for panel, (view, names) in zip(self._panels, explorer.views, strict=True):
-            panel.value = styled(explorer.draw(view, {n: self._inputs[n].stop for n in names}))
+        for panel, (view, names) in zip(self._panels, board.views, strict=True):
+            panel.value = styled(board.draw(view, {n: self._inputs[n].stop for n in names}))
         for name, one in self._inputs.items():
             one.picker.observe(lambda _, name=name: self._moved([name]), "index")
             one.number.observe(lambda change, name=name: self._typed(name, change.new), "value")
 
     def _button(self, label: str) -> Any:
         button = ipywidgets.Button(description=label, layout={"width": "auto"})
-        button.on_click(lambda _: self._move(self._explorer.presets[label]))
+        button.on_click(lambda _: self._move(self._board.presets[label]))
         return button
 
     def _typed(self, name: str, text: str) -> None:
@@ -90,12 +86,12 @@ class LiveExplorer:
         self._note.value = note and styled(html_of(note))
         for one in self._inputs.values():
             one.number.value = one.stop[0]
-        for name, (rule, names) in self._explorer.rules.items():
+        for name, (rule, names) in self._board.rules.items():
             box = self._inputs[name].box
             mark = box.remove_class if rule(**{n: values[n] for n in names}) else box.add_class
             mark("explorer-idle")
         for label, button in self._buttons.items():
-            is_here = self._explorer.presets[label].items() <= values.items()
+            is_here = self._board.presets[label].items() <= values.items()
             button.button_style = "primary" if is_here else ""
 
     def _moved(self, moved: Collection[str]) -> None:
@@ -104,12 +100,12 @@ class LiveExplorer:
         self._show_position()
         outdated = [
             (panel.add_class("explorer-busy"), view, names)
-            for panel, (view, names) in zip(self._panels, self._explorer.views, strict=True)
+            for panel, (view, names) in zip(self._panels, self._board.views, strict=True)
             if set(names) & set(moved)
         ]
         for panel, view, names in outdated:
             try:
-                html = self._explorer.draw(view, {n: self._inputs[n].stop for n in names})
+                html = self._board.draw(view, {n: self._inputs[n].stop for n in names})
             except ValueError as error:
                 html = html_of(f"Nothing can be shown at this position: {error}")
             except (Exception, KeyboardInterrupt) as error:  # Old numbers must not stay.
