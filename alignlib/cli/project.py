@@ -10,6 +10,7 @@ from typing import Any
 
 from alignlib._support.files import Outputs
 from alignlib.cli import _options
+from alignlib.cli._aligning import add_encoder
 from alignlib.cli._streams import Input, Output, note
 
 _KINDS = {"jsonl": "offsets", "ndjson": "offsets"} | dict.fromkeys(
@@ -32,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("links (default: learned from these pairs)")
     links = group.add_mutually_exclusive_group()
     links.add_argument("--model", type=Input, metavar="FILE", help="a model from align --save")
-    links.add_argument("--encoder", metavar="NAME", help="a pretrained encoder, as for align")
+    add_encoder(links)
     links.add_argument("--links", type=Input, metavar="FILE", help="finished links")
     _options.add_link_options(parser, "--links")
 

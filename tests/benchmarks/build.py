@@ -12,7 +12,7 @@ import pandas as pd
 from alignlib.corpus import data_folder, load_corpus
 from tests.benchmarks.common import RECORDED, measure, report
 
-ROOT = RECORDED.parents[1]
+ROOT = RECORDED.parents[2]
 
 
 def main():
