@@ -14,7 +14,7 @@ import numpy as np
 from numpy import uint64
 from scipy import sparse
 
-from alignlib._support.hashing import number_keys, probe
+from alignlib._support.hashing import probe
 from alignlib._support.kernels import kernel
 from alignlib.alignment.spelling import spelling_odds
 from alignlib.alignment.vocabulary import VIEWS, Sentences
@@ -87,19 +87,37 @@ class _Side(NamedTuple):
     @classmethod
     def of(cls, text: Sentences, marginals: Marginals, own: WeightedLinks, axis: int) -> _Side:
         entries = np.take(text.entries.T, text.ids, axis=1)
-        firsts, totals = np.zeros(entries.shape, np.uint16), marginals.totals[entries]
-        if len(own[1]):
-            starts = np.repeat(text.offsets[:-1], np.diff(text.offsets))
-            linked = text.offsets[own[0].rows] + own[0].pairs[:, axis]
-            for view in range(VIEWS):
-                numbers, tokens = number_keys((starts + 1 << 32) + entries[view])
-                firsts[view] = tokens[numbers] - starts
-                totals[view] -= np.bincount(numbers[linked], own[1], len(tokens))[numbers]
-        weights, share = np.empty((VIEWS + 1, len(text.ids)), np.float32), np.float64(1)
-        for view in reversed(range(VIEWS)):
-            weights[view] = share / (np.maximum(totals[view], 0, dtype=float) + _BORROWED[view])
-            share = weights[VIEWS] = weights[view] * _BORROWED[view]
-        return cls(text.offsets, entries, firsts, weights, marginals.rarities[entries])
+        firsts, weights = (
+            np.empty(entries.shape, np.uint16),
+            np.zeros((VIEWS + 1, len(text.ids)), np.float32),
+        )
+        side = cls(text.offsets, entries, firsts, weights, marginals.rarities.take(entries))
+        positions = own[0].pairs[:, axis].astype(np.uint16)
+        _weigh(side, marginals.totals.take(entries), positions, own[0].offsets, own[1])
+        return side
+
+
+@kernel
+def _weigh(
+    side: _Side, totals: np.ndarray, positions: np.ndarray, offsets: np.ndarray, own: np.ndarray
+) -> None:
+    """Fill in a side's firsts and weights, from its entries' links in the other pairs."""
+    for pair in range(len(offsets) - 1):
+        start, stop = uint64(side.offsets[pair]), uint64(side.offsets[pair + 1])
+        for view in range(VIEWS):
+            for i in range(start, stop):
+                first = start + side.firsts[view - 1, i] if view else start
+                while side.entries[view, first] != side.entries[view, i]:
+                    first += uint64(1)
+                side.firsts[view, i] = first - start
+            for n in range(offsets[pair], offsets[pair + 1]):
+                totals[view, start + side.firsts[view, start + positions[n]]] -= own[n]
+        for i in range(start, stop):
+            share = 1.0
+            for view in range(VIEWS - 1, -1, -1):
+                others = totals[view, start + side.firsts[view, i]]
+                side.weights[view, i] = share / ((others if others > 0 else 0.0) + _BORROWED[view])
+                share = side.weights[VIEWS, i] = side.weights[view, i] * _BORROWED[view]
 
 
 def emissions(

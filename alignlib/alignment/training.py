@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import batched
 
 import numpy as np
 from scipy import sparse
 
-from alignlib._support.kernels import blocks, map_threads
+from alignlib._support.kernels import map_threads
 from alignlib._support.progress import progress
 from alignlib.alignment.emissions import WeightedLinks
 from alignlib.alignment.heuristics import select
@@ -41,10 +42,15 @@ def in_pieces(text: ParallelText) -> ParallelText:
     return ParallelText(source, target)
 
 
+def _growth(text: ParallelText) -> float:
+    """How many times larger a text is than the sample that it starts from."""
+    return max((len(text.source.ids) + len(text.target.ids)) / _START_TOKENS, 1)
+
+
 def first_model(text: ParallelText, start: str, lam: float) -> tuple[Model, WordScores]:
     """A start's scores, and a model that takes its counts from them."""
     source, target = Vocabulary.of(text.source), Vocabulary.of(text.target)
-    growth = max((len(text.source.ids) + len(text.target.ids)) / _START_TOKENS, 1)
+    growth = _growth(text)
     if growth > 1:
         text = text[np.arange(0, len(text) - 1, growth).astype(np.int64)]
     X, Y = bags(text.source, source), bags(text.target, target)
@@ -78,8 +84,11 @@ def train(model: Model, text: ParallelText, rounds: int) -> Iterator[Model]:
     for number in range(1, rounds + 1):
         running = replace(model)  # A copy, so that its tables go when the round is over.
         running.prepare()
-        results = map_threads(expect, range(len(batches)))
-        jump_counts = sum(progress(results, f"round {number} of {rounds}", len(batches)))
+        # The first round of several only has to improve on the start, as a larger sample does.
+        step = max(round(_growth(text) / 2), 1) if number == 1 < rounds else 1
+        chosen = range(0, len(batches), step)
+        results = map_threads(expect, chosen)
+        jump_counts = sum(progress(results, f"round {number} of {rounds}", len(chosen)))
         running = model
         jumps = np.stack([estimate_jumps(direction) for direction in np.asarray(jump_counts)])
         model = replace(model, counts=_counts(model, batches, own), jumps=jumps)
@@ -87,7 +96,7 @@ def train(model: Model, text: ParallelText, rounds: int) -> Iterator[Model]:
 
 
 def _counts(model: Model, batches: list[Batch], own: dict[int, WeightedLinks]) -> sparse.csr_array:
-    """Add up the weighted links of all batches, by entry."""
+    """Add up the weighted links of the batches, by entry."""
     source, target = model.source, model.target
     words = sparse.csr_array((len(source.words), len(target.words)), dtype=np.float32)
 
@@ -95,8 +104,8 @@ def _counts(model: Model, batches: list[Batch], own: dict[int, WeightedLinks]) -
         left, right = batches[n].tokens(own[n][0])
         return own[n][1], batches[n].source.ids[left], batches[n].target.ids[right]
 
-    for block in blocks(len(batches), _SUMMED_BATCHES):
-        parts = map(linked_words, range(*block))
+    for block in batched(sorted(own), _SUMMED_BATCHES, strict=False):
+        parts = map(linked_words, block)
         weights, left, right = map(np.concatenate, zip(*parts, strict=True))
         words += sparse.csr_array((weights, (left, right)), words.shape)
     return sum(source.projection(v).T.tocsr() @ words @ target.projection(v) for v in range(VIEWS))
