@@ -5,10 +5,11 @@ out in its own form, and two as source ||| target lines unless --target-output i
 """
 
 import argparse
+from collections.abc import Iterable
 
 from alignlib._support import checks
 from alignlib._support.files import Outputs
-from alignlib.cli._aligning import STREAMED_PAIRS
+from alignlib.cli._aligning import STREAMED_PAIRS, add_encoder
 from alignlib.cli._options import add_corpus_arguments, add_output, open_corpus
 from alignlib.cli._streams import Input, Output, note
 
@@ -35,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="use a saved model, and do not train",
     )
+    add_encoder(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -42,6 +44,7 @@ def run(arguments: argparse.Namespace) -> None:
     from alignlib.alignment import Aligner, filter_pairs
     from alignlib.formats.lines import listed
     from alignlib.formats.spreadsheets import start_table, write_rows
+    from alignlib.text.sentences import ParallelText
 
     threshold = checks.number("--threshold", arguments.threshold, maximum=1)
     if arguments.target_output and arguments.target is None:
@@ -50,11 +53,14 @@ def run(arguments: argparse.Namespace) -> None:
         streams = [outputs.text(p) for p in (arguments.output, arguments.target_output) if p]
         rejected = arguments.rejected and outputs.text(arguments.rejected)
         reader = open_corpus(arguments, rereadable=True)
+        texts: Iterable[ParallelText]
         if arguments.model:
             texts = (batch.text for batch in progress(reader.batches(STREAMED_PAIRS), "scoring"))
-            verdicts = filter_pairs(texts, Aligner.load(arguments.model), threshold)
+            aligner = Aligner.load(arguments.model, arguments.encoder)
         else:
-            verdicts = filter_pairs(reader.read(), threshold=threshold)
+            texts = [text := reader.read()]
+            aligner = Aligner(encoder=arguments.encoder).fit(text)
+        verdicts = filter_pairs(texts, aligner, threshold)
         kept, reasons, quality = verdicts.kept, verdicts.reasons, verdicts.quality.round(3)
         header = ["line", "reason", "quality", "source", "target"]
         delimiter = start_table(rejected, arguments.rejected, header) if rejected else ""

@@ -13,7 +13,7 @@ def shaded(pair: tuple[list[str], list[str]], matrix: np.ndarray, caption: str) 
     """A matrix of source by target words, drawn as links of those strengths."""
     cells = np.argwhere(matrix > 0.05)
     strengths = matrix[tuple(cells.T)].clip(max=1).tolist()
-    return picture(Alignment(*pair, cells.tolist(), strengths), caption)
+    return picture(Alignment(*pair, [(i, j) for i, j in cells.tolist()], strengths), caption)
 
 
 def stage_lines(record: pd.DataFrame) -> Any:
