@@ -61,7 +61,15 @@ def ridge(X: Matrix, Y: Matrix, lam: float) -> np.ndarray:
     # With many responses it is cheaper to invert once, and then multiply by sparse matrices.
     inverse = linalg.lapack.dpotri(factor, overwrite_c=True)[0].T
     inverse += np.tril(inverse, -1).T
-    return _multiply(Y.T, _multiply(X.T, inverse).T)
+    return _multiply(Y.T, _transposed(_multiply(X.T, inverse)))
+
+
+def _transposed(matrix: np.ndarray) -> np.ndarray:
+    """A copy of ``matrix.T`` with its rows in one piece, made on all threads."""
+    copy = np.empty(matrix.T.shape)
+    parts = [slice(*block) for block in blocks(len(matrix), _BLOCK_ENTRIES // len(copy) + 1)]
+    list(map_threads(lambda part: np.copyto(copy[:, part], matrix[part].T), parts))
+    return copy
 
 
 def _multiply(left: Matrix, right: Matrix) -> np.ndarray:

@@ -34,7 +34,9 @@ def clearest_words(problem: Problem, count: int) -> list[str]:
 
     Words of the known translation come first, and single words before longer n-grams.
     """
-    X, Y = problem.X[:, problem.source.present], problem.Y
+    present = problem.source.present
+    worded = [i for i in present if problem.source.names[i][0].isalpha()]
+    X, Y = problem.X[:, worded or present], problem.Y
     if X.nnz == 0 or Y.nnz == 0:
         raise ValueError(
             f"nothing can be learned about {' '.join(problem.source.tokens)!r}: none of its words "

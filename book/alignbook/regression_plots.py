@@ -71,7 +71,7 @@ def balls(toy: pd.DataFrame, solutions: Mapping[str, np.ndarray], lam: float) ->
         fig,
         f"The cross is least squares, and the dot is the solution at λ = {lam:g}. The lasso "
         f"{verdict}. Move λ: does ridge's dot ever land on an axis?",
-        "Ellipses of equal loss touch a disc on the left, and a diamond on the right.",
+        "Ellipses of equal loss touch a disc in the first panel, and a diamond in the second.",
         corpus="",
     )
 
