@@ -54,5 +54,7 @@ def test_no_modules_import_each_other_in_a_circle():
 
 
 def test_no_private_part_of_numba_is_used():
-    private = re.compile(r"\b_nrt\b|_index_key|(?<!alignlib)\._cache\b|numba\.(core(?!.event| import event)|np)\b")
+    private = re.compile(
+        r"\b_nrt\b|_index_key|(?<!alignlib)\._cache\b|numba\.(core(?!.event| import event)|np)\b"
+    )
     assert not [name for name, path in MODULES.items() if private.search(path.read_text("utf-8"))]
