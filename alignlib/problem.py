@@ -180,7 +180,8 @@ class Problem:
         copies = np.bincount(columns).astype(float)
         if solver == "ridge":  # Sharing a coefficient among c copies divides its L2 penalty by c.
             root = np.sqrt(copies)
-            core = regress(X @ sparse.diags_array(root), Y, strength, **options) / root
+            core = regress(X @ sparse.diags_array(root), Y, strength, **options)
+            core /= root
         else:
             core = regress(X, Y, strength, **options)
             core.data /= copies[core.indices]

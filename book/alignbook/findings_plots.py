@@ -92,6 +92,7 @@ def causes(rows: Mapping[Claim, Mapping[str, str]]) -> Output:
 
 def speed(times: pd.DataFrame) -> Output:
     """Solving time against size, and verdicts on it. ``times`` is indexed by row and m."""
+    times = times.assign(size=times["size"].clip(lower=1))  # A logarithmic axis has no zero.
     typical = times.groupby("m").median()
     fewest, middle, most = typical.index[[0, len(typical) // 2, -1]]
     fig, ax = subplots(width=4.9)

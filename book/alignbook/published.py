@@ -43,4 +43,4 @@ def log_ratios(ours: pd.DataFrame, paper: pd.DataFrame) -> pd.DataFrame:
 
 def distance(ours: pd.DataFrame, paper: pd.DataFrame) -> float:
     """The typical factor between our figures and the published ones: exp(mean |ln ratio|)."""
-    return float(np.exp(np.nanmean(log_ratios(ours, paper).abs())))
+    return float(np.exp(log_ratios(ours, paper).abs().stack().mean()))

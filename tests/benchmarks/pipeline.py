@@ -1,4 +1,7 @@
-"""Features, selection, metrics, start-up, and the live sliders."""
+"""Features, selection, metrics, start-up, and the live sliders.
+
+Sliders are timed in the chapters on the paper's method and tables, or with --all in every chapter.
+"""
 
 import contextlib
 import io
@@ -102,6 +105,9 @@ def main():
     notebooks = [*BOOK.glob("*.ipynb"), *BOOK.glob("[a-z]*/*.ipynb")]
     with_sliders = (p for p in notebooks if '"explore(' in p.read_text("utf-8"))
     chapters = {path.relative_to(BOOK).with_suffix("").as_posix() for path in with_sliders}
+    if "--all" not in sys.argv:
+        chapters = {name for name in chapters if name.startswith("alignments/")}
+        chapters.discard("alignments/findings")  # Its menu only redraws what loading computed.
     with tempfile.TemporaryDirectory() as empty:
         # The data folder lies in the cache folder by default, and must stay where it is.
         os.environ.update(ALIGNLIB_DATA=str(data_folder()), ALIGNLIB_CACHE=empty)
