@@ -45,7 +45,7 @@ def settings_grid(searched: pd.DataFrame) -> Figure:
             )
             if lead == leads.max(axis=None):
                 ax.add_patch(Rectangle(corner, 1, 1, fill=False, color=INK, lw=1.5, zorder=3))
-        ax.set_xticks(range(leads.shape[1]), [f"{q:g}" for q in leads.columns])
+        ax.set_xticks(range(leads.shape[1]), [f"{q:g}" for q in leads.columns], size=8)
         ax.set_yticks(range(leads.shape[0]), [f"{pull:g}" for pull in leads.index])
         ax.set(xlim=(-0.5, leads.shape[1] - 0.5), ylim=(-0.5, leads.shape[0] - 0.5))
         ax.set(title=f"{size:,} dev sentences", xlabel="Q", ylabel="pull, λ / Q")

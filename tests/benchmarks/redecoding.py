@@ -1,7 +1,7 @@
 """The talk's comparison with real re-decoding: decode, merge, tune, repeat, then translate.
 
 Run ``python -m tests.benchmarks.redecoding --size N --seeds N --lam X --q X --record``. On Europarl
-a run takes about 20 CPU s with 400 dev sentences, and 100 with all 2,000.
+a run takes about 15 CPU s with 400 dev sentences and a beam of 20, and 100 with all 2,000.
 Work is kept in the cache folder, so an interrupted job goes on where it stopped.
 """
 
@@ -21,14 +21,14 @@ from tests.benchmarks.svm_hearing import compared, drawn
 
 
 @cached
-def translated(system, part, weights):
+def translated(system, part, weights, beam):
     """BLEU statistics of each held-out sentence, decoded afresh."""
-    return bleu_statistics(system.translate(part.source, weights), part.target)
+    return bleu_statistics(system.translate(part.source, weights, beam=beam), part.target)
 
 
 @cached
-def tuned(system, dev, tuner, seed, rounds):
-    decode = partial(system.decode, dev.source)
+def tuned(system, dev, tuner, seed, rounds, beam):
+    decode = partial(system.decode, dev.source, beam=beam)
     passes = tune_system(decode, [dev.target], system.weights, tuner, iterations=rounds, seed=seed)
     return passes[-1].weights
 
@@ -41,6 +41,7 @@ def main():
     parser.add_argument("--lam", type=float, required=True)
     parser.add_argument("--q", type=float, required=True)
     parser.add_argument("--rounds", type=int, default=4)
+    parser.add_argument("--beam", type=int, default=100)
     arguments = parser.parse_args()
     size, rounds, lam, q = arguments.size, arguments.rounds, arguments.lam, arguments.q
     corpus = load_translation_corpus()
@@ -50,9 +51,11 @@ def main():
 
     def scores(tuner, seed):
         dev = corpus.dev[drawn(len(corpus.dev), size, seed)]
-        weights = tuned(system, dev, tuner, seed, rounds) if tuner else system.weights
+        weights = (
+            tuned(system, dev, tuner, seed, rounds, arguments.beam) if tuner else system.weights
+        )
         return {
-            name: bleu(resampled_totals(translated(system, part, weights)))
+            name: bleu(resampled_totals(translated(system, part, weights, arguments.beam)))
             for name, part in tests.items()
         }
 
@@ -65,7 +68,7 @@ def main():
     runs = {"untuned": pd.DataFrame([scores(None, 0)]), **dict(list(both.groupby("method")))}
     if whole:  # It is not random, so one run stands for all.
         runs["smoothed MERT"] = pd.DataFrame([scores(smoothed_mert, 0)])
-    setting = {"corpus": corpus.name, "rounds": rounds, "lam": lam, "q": q}
+    setting = {"corpus": corpus.name, "rounds": rounds, "lam": lam, "q": q, "beam": arguments.beam}
     rows = [
         {"test set": name, **row, **setting}
         for name in tests

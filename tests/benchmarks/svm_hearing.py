@@ -56,10 +56,12 @@ def search(dev, test, initial, size, splits, pulls, qs):
             for (pull, q), fit in fits.items()
         ]
 
-    for (pull, q), own in grid(trials, split=range(splits)).groupby(["pull", "q"]):
+    found = grid(trials, split=range(splits))
+    baseline = scored(test, found.drop_duplicates("split")["MERT"])
+    for (pull, q), own in found.groupby(["pull", "q"]):
         yield {"size": size, "splits": splits, "pull": pull, "q": q} | {
             "held out": own["held out"].mean(),
-            **lead_over(scored(test, own["SVM"]), scored(test, own["MERT"])),
+            **lead_over(scored(test, own["SVM"]), baseline),
         }
 
 
@@ -120,7 +122,7 @@ def main():
         "out of domain": TuningSet.build(lists.out_of_domain, corpus.out_of_domain.target),
     }
     searched, results = [], []
-    for size, splits, repeats in [(SMALL, 40, 100), (len(dev), 2 * FOLDS, 20)]:
+    for size, splits, repeats in [(SMALL, 40, 100), (len(dev), 2 * FOLDS, 10)]:
         settings, best = widened(partial(search, dev, tests["in domain"], initial, size, splits))
         searched += settings
         results += compare(dev, tests, initial, size, repeats, best["pull"] * best["q"], best["q"])
