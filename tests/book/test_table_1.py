@@ -75,12 +75,14 @@ def test_the_closest_position_is_no_further_than_others(page):
     page.wait_for_selector("input[name=n]:enabled")
 
     def factor():
-        text = page.get_by_text("Distance from the published table").inner_text()
+        text = page.locator(".explorer-view").first.inner_text()
         return float(text.split()[-1].rstrip("."))
 
     on_dev = factor()
     page.get_by_role("button", name="Closest to the published table").click()
-    page.wait_for_timeout(1000)
+    caption = page.get_by_text("Our figures over the published ones, at ").last.inner_text()
+    position = caption.split(", at ")[1].partition(", n = ")[0]
+    page.locator(".explorer").get_by_text(f"Table 1 at {position}, n = 4,").wait_for()
     closest = factor()
     assert 1 <= closest <= on_dev
     page.locator("input[name=lam]").press("End")
