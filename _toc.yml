@@ -18,6 +18,7 @@ parts:
     numbered: 1
     chapters:
       - file: book/using/aligner
+      - file: book/using/encoder
       - file: book/using/own-data
   - caption: Tuning
     numbered: 1

@@ -116,6 +116,8 @@ class Encoder:
         for window, states in self._states(windows["input_ids"]):
             row = windows["overflow_to_sample_mapping"][window]
             owners = np.array(windows.word_ids(window), float)  # NaN for a special token.
+            # SentencePiece often makes a subword of the space before a word, as in Chinese.
+            owners[np.equal(windows.tokens(window), "▁")] = np.nan
             members = (np.arange(len(sentences[row]))[:, None] == owners).astype(np.float32)
             sums[row] += members @ states
             counts[row] += members.sum(axis=1, keepdims=True)

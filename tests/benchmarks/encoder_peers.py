@@ -54,8 +54,8 @@ def peer_links(encoder, pairs):
 
 
 def timed(name, encoder, *paths):
-    """Seconds to start and align one pair, pairs a second from then on, and peak memory."""
-    started = time.perf_counter()
+    """CPU seconds to start and align one pair, pairs a second from then on, and peak memory."""
+    started = time.process_time()
     source, target = (Path(path).read_text("utf-8").splitlines() for path in paths)
     if name == "SimAlign":
         from simalign import SentenceAligner
@@ -76,13 +76,13 @@ def timed(name, encoder, *paths):
             return Aligner(encoder=encoder).fit(source, target).align(source, target)
 
     align(source[:1], target[:1])
-    ready = time.perf_counter()
+    ready = time.process_time()
     align(source, target)
     peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
     return {
         "aligner": name,
         "start-up s": ready - started,
-        "pairs a second": len(source) / (time.perf_counter() - ready),
+        "pairs a second": len(source) / (time.process_time() - ready),
         "peak MB": int(peak[1]) / 1024,
     }
 
