@@ -42,12 +42,12 @@ test-package: $(VENV)/installed
 LIBRARY_TESTS := .venv-library/bin/pytest --ignore tests/book --ignore tests/display --ignore tests/test_docs.py
 test-library: | $(UV)
 	$(UV) venv --quiet --clear --python 3.15 .venv-library
-	$(INSTALL) --python .venv-library --editable ".[dask,sample,sklearn]" hypothesis pytest
+	$(INSTALL) --python .venv-library --editable ".[dask,sample,sklearn]" anywidget hypothesis pytest
 	$(LIBRARY_TESTS)
 
 test-encoder: | $(UV)
 	$(UV) venv --quiet --clear --python 3.15 .venv-library
-	$(INSTALL) --python .venv-library --editable ".[encoder,sample,sklearn]" hypothesis pytest
+	$(INSTALL) --python .venv-library --editable ".[encoder,sample,sklearn]" anywidget hypothesis pytest
 	$(LIBRARY_TESTS) -m encoder
 
 AREAS ?= regression pipeline threads corpus tuning translation aligner projection
