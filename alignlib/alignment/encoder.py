@@ -1,5 +1,6 @@
 """A vector for each word, from a pretrained multilingual encoder. Needs the ``encoder`` extra."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -37,6 +38,9 @@ class Encoder:
     """
 
     def __init__(self, name: str) -> None:
+        # torch keeps compiled code for each shape of batch, which would grow by a gigabyte.
+        for cache in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):
+            os.environ.setdefault(cache, "16")
         self._torch = torch = require("torch", *_EXTRA)
         try:
             self._load(name)
