@@ -104,12 +104,12 @@ def test_every_command_works_from_a_read_only_folder(from_wheel, tmp_path):
     own = ("ALIGNLIB_", "NUMBA_CACHE", "PYTHONPATH", "XDG_")
     environment = {name: value for name, value in os.environ.items() if not name.startswith(own)}
     environment["HOME"] = str(tmp_path)
-    lines = []
+    lines, namespace = [], {}
     try:
         for language, code in (block for page in COMMAND_PAGES for block in blocks(page)):
             if language == "python":  # It makes the input files from the sample, an extra.
                 with chdir(tmp_path):
-                    exec(code, {})
+                    exec(code, namespace)
                 continue
             for line in filter(runs_offline, shell_lines(code)):
                 run_shell(line, tmp_path, programs, environment)
