@@ -76,7 +76,7 @@ def test_numbers_and_downloads_in_every_frame(name):
 def test_the_first_frame_shows_without_javascript(browser):
     page = browser.new_context(java_script_enabled=False).new_page()
     page.goto((ROOT / "_build/html/book/alignments/table-1.html").as_uri(), timeout=0)
-    assert page.locator(".explorer-view").first.locator("tbody tr").count() >= 24
+    assert page.locator("div.explorer").first.locator("tbody tr").count() >= 24
     assert page.locator("input[name=lam]").first.is_disabled()
 
 
