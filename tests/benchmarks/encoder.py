@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.encoder [--parts weights errors others example speed] [--record]
 
-Needs the encoder extra, SimAlign, and the gold sets under ALIGNLIB_DATA. Features and settings
+Needs the encoder extra, `pip install simalign`, and the gold sets under ALIGNLIB_DATA. Settings
 were chosen on each set's even-numbered pairs, counted from 0. Errors are measured on the
 odd-numbered ones, with weights that were fitted without the set's language.
 """
